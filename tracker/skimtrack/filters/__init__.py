@@ -1,0 +1,1 @@
+"""Correlation filters and the hand-made features that they run on."""

@@ -1,0 +1,1 @@
+"""The trackers, one to a file. `registry` names them."""
