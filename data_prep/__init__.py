@@ -1,0 +1,1 @@
+"""Dataset readers, the training store and the generated demo videos."""

@@ -1,0 +1,166 @@
+"""Reading a prepared store."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import cv2
+import h5py
+import numpy as np
+
+from data_prep.digests import digest
+from data_prep.index import INDEX_NAME, SHARD_FOLDER, starts
+from data_prep.recordings import Clip, Track
+from data_prep.shards import FORMAT_VERSION
+from skimtrack.errors import InputError
+
+_DECODE_FLAGS = {
+    1: cv2.IMREAD_COLOR,
+    2: cv2.IMREAD_REDUCED_COLOR_2,
+    4: cv2.IMREAD_REDUCED_COLOR_4,
+    8: cv2.IMREAD_REDUCED_COLOR_8,
+}
+
+
+def is_store(path: Path) -> bool:
+    return (Path(path) / INDEX_NAME).is_file()
+
+
+class Store:
+    """Sequences (videos or stills), their images, their tracks and the tracks' visible boxes.
+
+    Sequence `s` owns images `sequence_start[s]` up to `sequence_start[s + 1]`, and `track_start`
+    divides the boxes likewise. Boxes are 0-based x, y, w, h in stored pixels, in frame order.
+
+    The arrays are read-only maps of the index file, which all processes share. No file stays
+    open, so a store can be forked; it pickles as its path.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = Path(path).absolute()
+        self._arrays = arrays = _map_index(self.path)
+        self.header: dict[str, Any] = self._text("header")
+        self.datasets: list[str] = self.header["datasets"]
+        self.dataset_formats: list[str] = self.header["formats"]
+        self.classes: list[str] = self.header["classes"]
+        self.fingerprint: str = self.header["fingerprint"]
+
+        self.sequence_dataset = arrays["sequence_dataset"]
+        self.sequence_is_video = arrays["sequence_is_video"]
+        self.sequence_is_val = arrays["sequence_is_val"]
+        self.sequence_start = arrays["sequence_start"]
+        self.image_frame = arrays["image_frame"]
+        self.image_size = arrays["image_size"]
+        self.track_start = arrays["track_start"]
+        self.track_sequence = arrays["track_sequence"]
+        self.track_class = arrays["track_class"]
+        self.boxes = arrays["boxes"]
+        self.box_image = arrays["box_image"]
+        self.box_occluded = arrays["box_occluded"]
+        self.box_has_mask = arrays["box_has_mask"]
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return Store, (self.path,)
+
+    @cached_property
+    def sequence_names(self) -> list[str]:
+        return self._text("sequence_names")
+
+    @cached_property
+    def track_names(self) -> list[str]:
+        return self._text("track_names")
+
+    def image(self, i: int, reduce: int = 1) -> np.ndarray:
+        """Decode a BGR image at 1/`reduce` (1, 2, 4 or 8) of its stored size, rounded up."""
+        return self._decode(i, self._arrays["image_span"][i], _DECODE_FLAGS[reduce])
+
+    def mask(self, m: int) -> tuple[np.ndarray, int, int]:
+        """Return a box's outline (0 or 255) cut to its bounding rectangle, and that one's x, y."""
+        if not self.box_has_mask[m]:
+            raise KeyError(f"box {m} has no mask")
+        row = np.searchsorted(self._arrays["mask_box"], m)
+        x, y = self._arrays["mask_corner"][row].tolist()
+        span = self._arrays["mask_span"][row]
+        return self._decode(self.box_image[m], span, cv2.IMREAD_GRAYSCALE), x, y
+
+    def clips(self, split: str | None = None) -> list[Clip]:
+        """Return a clip of stored frames for each video track of "train", "val" or both."""
+        wanted = self.sequence_is_video
+        if split is not None:
+            wanted = wanted & (np.where(self.sequence_is_val, "val", "train") == split)
+        flag_start = starts(np.diff(self.sequence_start)[self.track_sequence])
+        return [
+            self._clip(t, self._arrays["track_labelled"][flag_start[t] : flag_start[t + 1]])
+            for t in np.flatnonzero(wanted[self.track_sequence])
+        ]
+
+    def _clip(self, t: int, labelled: np.ndarray) -> Clip:
+        sequence = self.track_sequence[t]
+        images = range(*self.sequence_start[sequence : sequence + 2])
+        rows = slice(*self.track_start[t : t + 2])
+        positions = self.box_image[rows] - images.start
+        boxes, occluded = np.full((len(images), 4), np.nan), np.zeros(len(images), bool)
+        boxes[positions], occluded[positions] = self.boxes[rows], self.box_occluded[rows]
+        track = Track(self.track_names[t], boxes, labelled.copy(), tags={"occlusion": occluded})
+        dataset = self.sequence_dataset[sequence]
+        origin = self.header["origins"][dataset]
+        clip = Clip.of(track, StoredFootage(self, images), self.dataset_formats[dataset], origin)
+        return replace(clip, first_frame=int(self.image_frame[images[clip.offset]]))
+
+    def _text(self, name: str) -> Any:
+        return json.loads(self._arrays[name].tobytes())
+
+    def _decode(self, image: int, span: np.ndarray, flags: int) -> np.ndarray:
+        # Plain reads at known offsets: HDF5 handles break across a fork, and VID would need
+        # thousands of them.
+        name = self.header["shards"][self._arrays["image_shard"][image]]
+        shard = self.path / SHARD_FOLDER / name
+        try:
+            with shard.open("rb", buffering=0) as file:
+                file.seek(span[0])
+                data = np.frombuffer(file.read(span[1]), np.uint8)
+        except FileNotFoundError:
+            raise InputError(f"{shard}: is missing; prepare the store again") from None
+        picture = cv2.imdecode(data, flags) if len(data) == span[1] else None
+        if picture is None:
+            raise InputError(f"{shard}: is damaged; delete it and prepare the store again")
+        return picture
+
+
+@dataclass(frozen=True)
+class StoredFootage:
+    store: Store
+    images: range
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    def frames(self, start: int = 0) -> Iterator[np.ndarray]:
+        return map(self.store.image, self.images[start:])
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.store.fingerprint, self.images.start)
+
+
+def _map_index(store: Path) -> dict[str, np.ndarray]:
+    path = store / INDEX_NAME
+    if not path.is_file():
+        raise InputError(f"{store}: not a prepared store, as it has no {INDEX_NAME}")
+    try:
+        with h5py.File(path, locking=False) as file:
+            if (version := file.attrs["version"]) > FORMAT_VERSION:
+                raise InputError(
+                    f"{store}: has store format {version}, but this release reads up to "
+                    f"{FORMAT_VERSION}; upgrade skimtrack-train"
+                )
+            whole = np.memmap(path, mode="r")
+            return {
+                name: np.ndarray(data.shape, data.dtype, whole, data.id.get_offset() or 0)
+                for name, data in file.items()
+            }
+    except (OSError, KeyError) as error:
+        raise InputError(f"{path}: is damaged; delete it and prepare the store again") from error
