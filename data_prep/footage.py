@@ -68,7 +68,7 @@ class VideoFile:
     def _length(self) -> int:
         """Count packets: headers can be wrong, and decoding is a hundred times slower."""
         try:
-            with av.open(str(self.path.absolute()), metadata_errors="ignore") as container:
+            with av.open(str(self.path.absolute())) as container:
                 if not container.streams.video:
                     raise InputError(f"{self.path}: holds no video")
                 packets = container.demux(container.streams.video[0])
