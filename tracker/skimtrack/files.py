@@ -1,9 +1,11 @@
-"""Writing files so that they appear whole or not at all."""
+"""Files that appear whole or not at all, and that carry a format version."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from skimtrack.errors import InputError
 
 
 @contextmanager
@@ -21,3 +23,11 @@ def atomic_path(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with atomic_path(path) as partial:
         partial.write_text(text, encoding="utf-8")
+
+
+def check_format(path: Path, version: int, newest_known: int) -> None:
+    if version > newest_known:
+        raise InputError(
+            f"{path} has format version {version}, but this skimtrack reads only up to "
+            f"{newest_known}; upgrade skimtrack"
+        )
