@@ -1,0 +1,5 @@
+import sys
+
+from skimtrack.cli import main
+
+sys.exit(main())
