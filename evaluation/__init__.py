@@ -1,0 +1,1 @@
+"""Benchmark protocols, their result files and scores, and the report."""
