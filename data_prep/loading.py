@@ -1,12 +1,40 @@
 """Reading entries with the checks that every layout shares, and reporting what was wrong."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Self
 
 from data_prep.recordings import Dataset, Entry, Recording
 from skimtrack.errors import InputError
 
 MAX_LISTED_PROBLEMS = 200
+MAX_PROBLEMS_PER_ENTRY = 10
+
+
+class Problems:
+    """Lets a reader go on past bad rows, and raises them as one error when its block ends."""
+
+    def __init__(self) -> None:
+        self._messages: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if self._messages and kind is None:
+            raise InputError("\n".join(_shortened(self._messages, MAX_PROBLEMS_PER_ENTRY)))
+
+    @contextmanager
+    def collect(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._messages.append(str(error))
+
+
+def _shortened(lines: list[str], limit: int) -> list[str]:
+    return lines if len(lines) <= limit else [*lines[:limit], f"and {len(lines) - limit} more"]
 
 
 class NothingLabelled(InputError):
@@ -52,8 +80,7 @@ def refuse_errors(skips: Iterable[Skip], advice: str = "") -> None:
     if not errors:
         return
     lines = [line for skip in errors for line in skip.reason.splitlines()]
-    if len(lines) > MAX_LISTED_PROBLEMS:
-        lines[MAX_LISTED_PROBLEMS:] = [f"and {len(lines) - MAX_LISTED_PROBLEMS} more"]
+    lines = _shortened(lines, MAX_LISTED_PROBLEMS)
     raise InputError(
         f"{len(errors)} of the videos or images cannot be used{advice}:\n  " + "\n  ".join(lines)
     )

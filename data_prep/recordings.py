@@ -41,6 +41,13 @@ class Track:
         """Make a track that is labelled in every frame."""
         return cls(name, boxes, np.ones(len(boxes), bool), class_name)
 
+    @classmethod
+    def absent(cls, name: str, frames: int, class_name: str = "object") -> "Track":
+        """Make a track that is absent and unoccluded throughout, for a reader to fill in."""
+        track = cls.dense(name, np.full((frames, 4), np.nan), class_name)
+        track.tags["occlusion"] = np.zeros(frames, bool)
+        return track
+
     @property
     def visible(self) -> np.ndarray:
         return ~np.isnan(self.boxes[:, 0])

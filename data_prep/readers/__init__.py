@@ -2,19 +2,24 @@
 
 from pathlib import Path
 
-from data_prep.readers import coco, photos, videos
+from data_prep.readers import coco, ilsvrc, photos, videos
 from data_prep.recordings import Dataset
 from skimtrack.errors import InputError
 
-# Each has `LAYOUT`, a description, and `find(root)`, which returns no datasets for other layouts.
-# The loosest layouts come last.
-READERS = {"coco": coco, "videos": videos, "photos": photos}
+READERS = {
+    "ilsvrc": lambda root: ilsvrc.find_vid(root) + ilsvrc.find_det(root),
+    "vid": ilsvrc.find_vid,
+    "det": ilsvrc.find_det,
+    "coco": coco.find,
+    "videos": videos.find,
+    "photos": photos.find,
+}
 
 
 def open_datasets(root: Path, format: str | None = None) -> list[Dataset]:
     if not root.exists():
         raise InputError(f"{root}: no such folder")
     for name in [format] if format else READERS:
-        if datasets := READERS[name].find(root):
+        if datasets := READERS[name](root):
             return datasets
     raise InputError(f"{root}: not a known dataset layout")

@@ -1,0 +1,87 @@
+"""ImageNet VID (videos) and DET (stills), which share one kind of XML file."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from data_prep.footage import ImageFiles
+from data_prep.loading import Problems
+from data_prep.readers.xml_files import XmlFile
+from data_prep.recordings import Dataset, Entry, Recording, Track
+from skimtrack.errors import InputError
+from skimtrack.frames import list_images
+
+SPLITS = ("train", "val")
+
+
+def find_vid(root: Path) -> list[Dataset]:
+    entries = []
+    for split, labels, images in _folders(root, "VID"):
+        for video in sorted(labels.glob("*/*/" if split == "train" else "*/")):
+            if video.is_dir() and not video.name.startswith("."):
+                files = video, images / video.relative_to(labels)
+                entries.append(Entry(video.name, partial(_load_video, *files), files, split))
+    return [Dataset(f"{root.resolve().name}-vid", "vid", entries)] if entries else []
+
+
+def find_det(root: Path) -> list[Dataset]:
+    entries = []
+    for split, labels, images in _folders(root, "DET"):
+        for path in sorted(labels.rglob("[!.]*.xml")):
+            relative = path.relative_to(labels)
+            name = f"{split}/{relative.with_suffix('').as_posix()}"
+            files = path, images / relative.with_suffix(".JPEG")
+            entries.append(Entry(name, partial(_load_still, name, *files), files, split))
+    return [Dataset(f"{root.resolve().name}-det", "det", entries, False)] if entries else []
+
+
+def _folders(root: Path, task: str) -> Iterator[tuple[str, Path, Path]]:
+    for split in SPLITS:
+        yield split, root / "Annotations" / task / split, root / "Data" / task / split
+
+
+def _load_video(labels: Path, folder: Path) -> Recording:
+    images = list_images(folder)
+    count = len(images)
+    if count != (label_count := len(list(labels.glob("[!.]*.xml")))):
+        raise InputError(f"{folder}: {count} frames but {label_count} label files")
+    tracks: dict[int, Track] = {}
+    with Problems() as problems:
+        for frame, image in enumerate(images):
+            with problems.collect():
+                file = _read(labels / f"{image.stem}.xml")
+                for element in file.root.iterfind("object"):
+                    number = file.integer(element, "trackid")
+                    if number not in tracks:
+                        name, class_name = f"{labels.name}.{number}", file.text(element, "name")
+                        tracks[number] = Track.absent(name, count, class_name)
+                    tracks[number].boxes[frame] = _box(file, element)
+                    tracks[number].tags["occlusion"][frame] = file.integer(element, "occluded", 0)
+    return Recording(labels.name, ImageFiles(images), [tracks[key] for key in sorted(tracks)])
+
+
+def _load_still(name: str, labels: Path, image: Path) -> Recording:
+    file = _read(labels)
+    tracks = [
+        Track.dense(f"{name}.{number}", np.array([_box(file, element)]), file.text(element, "name"))
+        for number, element in enumerate(file.root.iterfind("object"))
+    ]
+    return Recording(name, ImageFiles([image]), tracks)
+
+
+def _read(path: Path) -> XmlFile:
+    return XmlFile(path, path.read_bytes())
+
+
+def _box(file: XmlFile, element: Element) -> tuple[float, ...]:
+    """The corners are 0-based and inclusive."""
+    corners = element.find("bndbox")
+    if corners is None:
+        raise file.error(element, "<object> has no bndbox")
+    left, top, right, bottom = (file.number(corners, n) for n in ("xmin", "ymin", "xmax", "ymax"))
+    width, height = right - left + 1, bottom - top + 1
+    # Swapped corners count as absent: nobody can correct a published dataset.
+    return (left, top, width, height) if min(width, height) > 0 else (np.nan,) * 4
