@@ -42,7 +42,7 @@ def long_term_f(sequences: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]]) 
     """
     thresholds = quantile_thresholds(np.concatenate([scores for _, scores, _ in sequences]))
     curves = [
-        precision_recall(overlaps, scores, np.count_nonzero(visible), thresholds)
+        precision_recall(overlaps, scores, int(visible.sum()), thresholds)
         for overlaps, scores, visible in sequences
     ]
     precision, recall = np.mean(curves, axis=0)

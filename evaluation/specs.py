@@ -29,9 +29,9 @@ def parse_spec(text: str, weights: Path | None = None) -> TrackerSpec:
     """Read `NAME[@BUNDLE][,KEY=VALUE]...`; `weights` serves when the text names no bundle."""
     head, *options = text.split(",")
     name, at, bundle = head.partition("@")
-    pairs = [[part.strip() for part in option.split("=", 1)] for option in options]
-    if not name or (at and not bundle) or any(len(pair) != 2 for pair in pairs):
+    pairs = [option.partition("=") for option in options]
+    if not name or (at and not bundle) or not all(key and equals for key, equals, _ in pairs):
         raise InputError(f"tracker {text!r} is not of the form NAME[@BUNDLE][,KEY=VALUE]...")
-    settings = {key: value for key, value in pairs}
+    settings = {key.strip(): value.strip() for key, _, value in pairs}
     # The shell expands `~` only at the start of a word.
     return TrackerSpec(name, Path(bundle).expanduser() if at else weights, settings, text)

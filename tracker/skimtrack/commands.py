@@ -44,7 +44,8 @@ def run_track(args: Namespace) -> None:
         table.write(HEADER)
         for frame, results in stack.enter_context(progress):
             # Flushed by the frame, so that an interruption leaves whole rows and a pipe sees them.
-            print(format_rows(frame, results), end="", file=table, flush=True)
+            table.write(format_rows(frame.index, frame.time, results))
+            table.flush()
             if video:
                 video.write(draw_results(frame.image, results))
 

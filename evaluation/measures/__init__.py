@@ -1,0 +1,1 @@
+"""The benchmarks' figures, each written as sums over sequences."""

@@ -1,0 +1,1 @@
+"""Result files in each benchmark's own format."""

@@ -1,0 +1,100 @@
+"""Files with a line per frame: regions, times and confidences."""
+
+from pathlib import Path
+
+import numpy as np
+
+from data_prep.clips import Clip
+from evaluation.results.tables import format_numbers, read_binary_regions, read_numbers, write_lines
+from evaluation.runs import FAILED, SKIPPED, STARTED, TRACKED, Run
+from skimtrack.errors import InputError
+
+_BOX_DECIMALS = 3
+_TIME_DECIMALS = 8
+
+
+def read_regions(path: Path, clip: Clip, late_start: bool = False) -> Run:
+    """Read boxes, polygons and VOT's codes. With `late_start`, lines run up to the clip's end."""
+    rows = read_binary_regions(path) if path.suffix == ".bin" else read_numbers(path)
+    run = Run.empty(len(rows))
+    run.states[:] = TRACKED
+    if isinstance(rows, np.ndarray) and rows.shape[1] == 4:
+        run.boxes = rows
+    else:
+        for index, row in enumerate(rows):
+            _set_region(run, index, np.asarray(row), path)
+    run.boxes -= (clip.origin, clip.origin, 0, 0)
+    start = len(clip) - len(rows) if late_start and 0 < len(rows) <= len(clip) else 0
+    run = Run(
+        states=_align(run.states, clip, path, start, SKIPPED),
+        boxes=_align(run.boxes, clip, path, start, np.nan),
+        scores=np.zeros(len(clip)),
+        present=_align((run.boxes[:, 2] > 0) & (run.boxes[:, 3] > 0), clip, path, start, False),
+        seconds=np.full(len(clip), np.nan),
+        polygons=None
+        if run.polygons is None
+        else _align(run.polygons - clip.origin, clip, path, start, np.nan),
+    )
+    run.states[start] = STARTED
+    return run
+
+
+def read_column(path: Path, clip: Clip, column: int = 0, blank: float = np.nan) -> np.ndarray:
+    """Read a number per frame; `blank` stands for one that is missing, as is a missing file."""
+    if not path.is_file():
+        return np.full(len(clip), blank)
+    rows = read_numbers(path)
+    if isinstance(rows, np.ndarray) and column < rows.shape[1]:
+        return _align(rows[:, column], clip, path)
+    values = [row[column] if column < len(row) else blank for row in rows]
+    # Blank lines at the end were dropped, but here they are frames.
+    if len(values) != len(clip):
+        values += [blank] * (min(path.read_bytes().count(b"\n"), len(clip.footage)) - len(values))
+    return _align(np.array(values, float), clip, path)
+
+
+def region_lines(clip: Clip, run: Run) -> list[str]:
+    shift = (clip.origin, clip.origin, 0, 0)
+    return format_numbers(run.boxes + shift, _BOX_DECIMALS)
+
+
+def write_times(path: Path, clip: Clip, runs: list[Run]) -> None:
+    lines = format_numbers(np.column_stack([run.seconds for run in runs]), _TIME_DECIMALS)
+    write_frames(path, clip, lines, ",".join(["nan"] * len(runs)))
+
+
+def write_frames(path: Path, clip: Clip, lines: list[str], filler: str) -> None:
+    """Write a line for every frame of the footage, as toolkits expect, not just for the clip's."""
+    after = len(clip.footage) - clip.offset - len(lines)
+    write_lines(path, [filler] * clip.offset + lines + [filler] * after)
+
+
+def _set_region(run: Run, index: int, row: np.ndarray, path: Path) -> None:
+    if len(row) == 1 and row[0] in (SKIPPED, STARTED, FAILED):
+        run.states[index] = row[0]
+    elif len(row) == 4:
+        run.boxes[index] = row
+    elif len(row) == 8:
+        if run.polygons is None:
+            run.polygons = np.full((len(run.boxes), 8), np.nan)
+        corners = row.reshape(4, 2)
+        run.polygons[index] = row
+        run.boxes[index] = *corners.min(axis=0), *np.ptp(corners, axis=0)
+    else:
+        raise InputError(
+            f"{path}, line {index + 1}: expected a box of 4 numbers, a polygon of 8, or one of "
+            f"the codes 0, 1 and 2, got {len(row)} numbers"
+        )
+
+
+def _align(
+    values: np.ndarray, clip: Clip, path: Path, start: int = 0, filler: float = np.nan
+) -> np.ndarray:
+    """Return a row per frame of the clip, from rows that begin at `start` or cover the footage."""
+    if start:
+        return np.concatenate([np.full((start, *values.shape[1:]), filler, values.dtype), values])
+    if len(values) == len(clip):
+        return values
+    if len(values) == len(clip.footage):
+        return values[clip.offset : clip.offset + len(clip)]
+    raise InputError(f"{path}: has {len(values)} lines, but {clip.name} has {len(clip)} frames")
