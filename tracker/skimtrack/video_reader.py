@@ -63,9 +63,11 @@ class VideoReader:
     def pictures(self) -> Iterator[tuple[int, float, av.VideoFrame]]:
         """Yield each frame's index, seconds since the first frame, and unconverted picture."""
         origin = 0.0
+        # AVI stores no display times, so those of reordered frames are guesses, and wrong.
+        untimed = self._container.format.name == "avi" and self._stream.codec_context.has_b_frames
         try:
             for picture in self._decode():
-                time = self.decoded / self.fps if picture.pts is None else picture.time
+                time = self.decoded / self.fps if untimed or picture.pts is None else picture.time
                 if self.decoded == 0:
                     origin, self._display = time, _display_matrix(picture)
                 yield self.decoded, time - origin, picture
@@ -93,12 +95,15 @@ class VideoReader:
             yield from self._stream.codec_context.decode(packet)
 
     def _lacks_bytes(self) -> bool:
-        """Matroska ends silently when cut, but its header gives the size of the whole."""
-        if "matroska" not in self._container.format.name or not self.path.is_file():
+        """Notice the cuts that end silently: any in Matroska, and one between frames in MP4."""
+        if not self.path.is_file():
             return False
+        length, index = self.path.stat().st_size, self._stream.index_entries
+        if "matroska" not in self._container.format.name:
+            return len(index) > 0 and index[-1].pos + index[-1].size > length
         with self.path.open("rb") as file:
             file.seek(_element_size(file), os.SEEK_CUR)
-            return _element_size(file) + file.tell() > self.path.stat().st_size
+            return _element_size(file) + file.tell() > length
 
     def _damaged(self, cause: str) -> InputError:
         return InputError(
