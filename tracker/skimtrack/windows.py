@@ -6,12 +6,14 @@ import numpy as np
 
 from skimtrack.boxes import Box, suppress
 
+MAX_WINDOWS = 500
 
-def cover(frame_size: tuple[int, int], side: float, overlap: float, limit: int) -> np.ndarray:
-    """Return (N, 4) square windows spread evenly over a frame; larger ones if N > `limit`."""
+
+def cover(frame_size: tuple[int, int], side: float, overlap: float) -> np.ndarray:
+    """Return (N, 4) square windows spread evenly over a frame; larger ones if N would be too many."""
     while True:
         counts = [max(1, math.ceil((n - side) / (side * (1 - overlap))) + 1) for n in frame_size]
-        if counts[0] * counts[1] <= limit:
+        if counts[0] * counts[1] <= MAX_WINDOWS:
             break
         side *= 1.1
     xs, ys = (

@@ -1,0 +1,41 @@
+trainer:
+  max_steps: 4000
+model:
+  network:
+    kind: FastSiamFC
+    backbone: mobilenetv4_conv_small.e2400_r224_in1k
+    template: {size: 96}
+    search: {size: 192, scale: 2.0}
+  schedule:
+    rate: 3.0e-3
+    backbone: 0.25
+    frozen_convs: 9  # Through the block that reaches stride 16: most of the cost, least of the gain.
+data:
+  sampling:
+    max_gap: 300
+    mirror: 0.5
+    paste: 0.55
+    part: 0.3
+    template: {scale: 0.08, rotation: 5, distractors: 0.3}
+    search:
+      shift: 0.25
+      scale: 0.15
+      stretch: 0.15
+      rotation: 12
+      mirror: 0.05
+      wobble: 0.04
+      distractors: 1.5
+      lookalikes: 0.25
+      occluder: 0.25
+  augment:
+    shared:
+      ToGray: {p: 0.1}
+      ChannelShuffle: {p: 0.2}
+      Downscale: {p: 0.2, scale_range: [0.25, 0.7], interpolation_pair: {downscale: 1, upscale: 1}}
+      RandomBrightnessContrast: {p: 0.3, brightness_limit: [-0.05, 0.15], contrast_limit: [-0.45, 0]}
+    each:
+      RandomBrightnessContrast: {p: 0.5, brightness_limit: 0.08, contrast_limit: [-0.35, 0.25]}
+      RandomGamma: {p: 0.2, gamma_limit: [60, 160]}
+      RGBShift: {p: 0.2, r_shift_limit: 15, g_shift_limit: 15, b_shift_limit: 15}
+      MotionBlur: {p: 0.12, blur_limit: [3, 13], allow_shifted: false, direction_range: [0, 0]}
+      GaussianBlur: {p: 0.12, sigma_limit: [0.5, 1.8]}

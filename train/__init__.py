@@ -1,0 +1,1 @@
+"""Trains the four networks: sampling, Lightning modules, the cascade and the commands."""

@@ -1,0 +1,1 @@
+"""One Lightning module per stage, each with the data module that feeds it."""
