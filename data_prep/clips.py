@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from data_prep.loading import Skip, load, refuse_errors, without
+from data_prep.loading import Skip, check_against_frame, load, refuse_errors, without
 from data_prep.readers import open_datasets
 from data_prep.recordings import Clip, Dataset
 from data_prep.splits import is_lone_video, stretches, validation_names
@@ -37,7 +37,9 @@ def _clips(dataset: Dataset, split: str | None) -> list[Clip]:
     recordings, skips = {}, []
     for entry in dataset.entries:
         try:
-            recordings[entry.name] = load(entry, dataset.format)
+            recordings[entry.name] = recording = load(entry, dataset.format)
+            if recording.declared_size:
+                check_against_frame(recording)
         except (InputError, OSError) as error:
             skips.append(Skip.of(dataset.name, entry.name, error))
     refuse_errors(skips)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 # A corrected label often keeps its file's size, and a copy may keep its time, so these are read.
-_READ_IN_FULL = (".txt", ".csv", ".label", ".tag", ".ini")
+_READ_IN_FULL = (".txt", ".csv", ".tsv", ".label", ".tag", ".ini")
 
 
 def digest(*parts: object) -> str:
@@ -22,11 +22,11 @@ def digest(*parts: object) -> str:
 
 
 def stamp(path: Path | os.DirEntry[str]) -> str:
-    """Digest a file, or a folder's files, without reading images or videos."""
+    """Digest a file, or the files directly in a folder, without reading images or videos."""
     if path.is_dir():
         with os.scandir(path) as children:
-            visible = (child for child in children if not child.name.startswith("."))
-            return digest(sorted((child.name, stamp(child)) for child in visible))
+            files = (child for child in children if child.is_file() and child.name[0] != ".")
+            return digest(sorted((file.name, stamp(file)) for file in files))
     if not path.is_file():
         return "missing"
     if path.name.lower().endswith(_READ_IN_FULL):

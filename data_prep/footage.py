@@ -1,6 +1,7 @@
 """Where a recording's frames come from."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,9 +11,10 @@ from typing import Protocol
 import av
 import numpy as np
 
+from data_prep.archives import open_archive, zipped_image
 from data_prep.digests import digest, stamp
 from skimtrack.errors import InputError
-from skimtrack.frames import list_images, read_frames, read_image
+from skimtrack.frames import IMAGE_SUFFIXES, list_images, read_frames, read_image
 
 
 class Footage(Protocol):
@@ -33,6 +35,16 @@ def frame_size(footage: Footage) -> tuple[int, int]:
     return width, height
 
 
+def _of_one_size(images: Iterable[tuple[Path, np.ndarray]]) -> Iterator[np.ndarray]:
+    first = None
+    for path, image in images:
+        size = "{1}x{0}".format(*image.shape)
+        first = first or size
+        if size != first:
+            raise InputError(f"{path}: is {size}, but the frames before it are {first}")
+        yield image
+
+
 @dataclass(frozen=True)
 class ImageFiles:
     paths: Sequence[Path]
@@ -41,20 +53,29 @@ class ImageFiles:
         return len(self.paths)
 
     def frames(self, start: int = 0) -> Iterator[np.ndarray]:
-        shape = None
-        for path in self.paths[start:]:
-            image = read_image(path)
-            shape = shape or image.shape
-            if image.shape != shape:
-                raise InputError(
-                    f"{path}: is {image.shape[1]}x{image.shape[0]}, "
-                    f"but the frames before it are {shape[1]}x{shape[0]}"
-                )
-            yield image
+        return _of_one_size((path, read_image(path)) for path in self.paths[start:])
 
     @cached_property
     def fingerprint(self) -> str:
         return digest([stamp(path) for path in self.paths])
+
+
+@dataclass(frozen=True)
+class ZippedImages:
+    archive: Path
+    members: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def frames(self, start: int = 0) -> Iterator[np.ndarray]:
+        with open_archive(self.archive) as archive:
+            members = self.members[start:]
+            yield from _of_one_size((self.archive / m, zipped_image(archive, m)) for m in members)
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(stamp(self.archive), self.members)
 
 
 @dataclass(frozen=True)
@@ -69,9 +90,10 @@ class VideoFile:
         """Count packets: headers can be wrong, and decoding is a hundred times slower."""
         try:
             with av.open(str(self.path.absolute())) as container:
-                if not container.streams.video:
+                stream = container.streams.best("video")
+                if stream is None:
                     raise InputError(f"{self.path}: holds no video")
-                packets = container.demux(container.streams.video[0])
+                packets = container.demux(stream)
                 return sum(packet.size > 0 and not packet.is_discard for packet in packets)
         except av.FFmpegError as error:
             raise InputError(f"{self.path}: not a readable video ({error.strerror})") from error
@@ -93,3 +115,9 @@ class VideoFile:
 def open_footage(path: Path) -> Footage:
     """Open a video file or a folder of numbered images."""
     return ImageFiles(list_images(path)) if path.is_dir() else VideoFile(path)
+
+
+def numbered_images(names: Iterable[str]) -> list[str]:
+    """Return the names that are images, in the order of the numbers in them."""
+    images = [name for name in names if Path(name).suffix.lower() in IMAGE_SUFFIXES]
+    return sorted(images, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name))

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 
 from data_prep.digests import digest
 from data_prep.shards import COLUMNS, FORMAT_VERSION
+from skimtrack.errors import InputError
 from skimtrack.files import atomic_path
 
 INDEX_NAME = "index.h5"
@@ -25,7 +26,7 @@ class IndexedShard:
     path: Path
     dataset: int
     is_video: bool
-    validation: frozenset[str]
+    validation: set[str]
 
 
 def write_index(store: Path, shards: Sequence[IndexedShard], header: dict[str, Any]) -> None:
@@ -35,12 +36,8 @@ def write_index(store: Path, shards: Sequence[IndexedShard], header: dict[str, A
     contents = []
     totals = {"track_sequence": 0, "box_image": 0, "mask_box": 0}
     for number, shard in enumerate(shards):
-        with h5py.File(shard.path, locking=False) as file:
-            arrays = {name: file[name][()] for name in COLUMNS}
-            own_names = json.loads(file.attrs["names"])
-            contents.append(file.attrs["content"])
-            for spans in arrays["image_span"], arrays["mask_span"]:
-                spans[:, 0] += file["bytes"].id.get_offset()
+        arrays, own_names, content = _read_shard(shard.path)
+        contents.append(content)
 
         # These three refer to rows of other arrays, which the earlier shards push along.
         count = len(arrays["sequence_length"])
@@ -86,6 +83,22 @@ def write_index(store: Path, shards: Sequence[IndexedShard], header: dict[str, A
             file[name] = array
 
 
-def starts(lengths: Iterable[int]) -> np.ndarray:
+def _read_shard(path: Path) -> tuple[dict[str, np.ndarray], dict[str, list[str]], str]:
+    """Return a shard's arrays, with spans counted from the start of the file, names and digest."""
+    try:
+        with h5py.File(path, locking=False) as file:
+            arrays = {name: file[name][()] for name in COLUMNS}
+            for spans in arrays["image_span"], arrays["mask_span"]:
+                spans[:, 0] += file["bytes"].id.get_offset()
+            return arrays, json.loads(file.attrs["names"]), file.attrs["content"]
+    except (OSError, KeyError) as error:
+        raise damaged(path) from error
+
+
+def damaged(path: Path) -> InputError:
+    return InputError(f"{path}: is damaged; delete it and prepare the store again")
+
+
+def starts(lengths: np.ndarray) -> np.ndarray:
     """Return where each of a run of ranges starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(np.asarray(lengths, np.int64))])
+    return np.concatenate([[0], np.cumsum(lengths)])

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -21,25 +20,27 @@ def mask_file(path: Path, size: tuple[int, int]) -> np.ndarray:
     return cv2.bitwise_not(cv2.inRange(image, (0, 0, 0), (0, 0, 0)))
 
 
-def polygons(parts: Sequence[Sequence[float]], size: tuple[int, int]) -> np.ndarray:
-    """Fill polygons given as x1, y1, x2, y2 and so on."""
+def polygons(parts: Sequence[np.ndarray], size: tuple[int, int]) -> np.ndarray:
+    """Fill polygons, each shaped (points, 2)."""
     mask = np.zeros(size[::-1], np.uint8)
     for part in parts:
         # OpenCV puts pixel centres at whole numbers, and takes fractions as fixed point.
-        points = np.round((np.reshape(part, (-1, 2)) - 0.5) * 16).astype(np.int32)
+        points = np.round((part - 0.5) * 16).astype(np.int32)
         if len(points) >= 3:
             cv2.fillPoly(mask, [points], 255, shift=4)
     return mask
 
 
-def run_lengths(encoding: dict[str, Any], size: tuple[int, int]) -> np.ndarray:
-    """Decode COCO's alternating runs of background and object, which go down the columns."""
-    counts = encoding["counts"]
-    runs = np.array(_unpack(counts) if isinstance(counts, str) else counts, np.int64)
-    if runs.sum() != size[0] * size[1] or (runs < 0).any():
+def run_lengths(runs: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Draw COCO's alternating runs of background and object, which go down the columns."""
+    if runs.sum() != size[0] * size[1]:
         raise InputError(f"a run-length outline does not fit its {size[0]}x{size[1]} image")
     values = (np.arange(len(runs)) % 2 * 255).astype(np.uint8)
     return np.ascontiguousarray(np.repeat(values, runs).reshape(size).T)
+
+
+def runs_of(counts: str | list[int]) -> np.ndarray:
+    return np.array(_unpack(counts) if isinstance(counts, str) else counts, np.int64)
 
 
 def _unpack(text: str) -> list[int]:

@@ -1,5 +1,6 @@
 """What every reader produces, whatever the layout on disk."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,6 +11,7 @@ import numpy as np
 
 from data_prep.digests import digest, stamp
 from data_prep.footage import Footage, frame_size
+from skimtrack.boxes import intersection
 
 # Draws an object on a frame of (width, height): a uint8 array of 0 and 255.
 Outline = Callable[[tuple[int, int]], np.ndarray]
@@ -20,6 +22,7 @@ class Track:
     """One object. Arrays have a row for every frame of the footage.
 
     `boxes` are 0-based x, y, w, h, and NaN where the object is absent or `labelled` is false.
+    Tracking stops before frame `stop`, which by default follows the last labelled one.
     """
 
     name: str
@@ -30,6 +33,7 @@ class Track:
     polygons: np.ndarray | None = None
     attributes: frozenset[str] = frozenset()
     tags: dict[str, np.ndarray] = field(default_factory=dict)
+    stop: int | None = None
 
     def __post_init__(self) -> None:
         # Datasets mark absence with NaN, with zeros, or with one side of zero.
@@ -52,13 +56,17 @@ class Track:
     def visible(self) -> np.ndarray:
         return ~np.isnan(self.boxes[:, 0])
 
+    def in_view(self, size: tuple[int, int]) -> np.ndarray:
+        """Say in which frames the box overlaps a frame of (width, height)."""
+        return intersection(self.boxes, (0, 0, *size)) > 0
+
     @property
     def occluded(self) -> np.ndarray:
         return self.tags.get("occlusion", np.zeros(len(self.boxes))).astype(bool)
 
     def only(self, frames: np.ndarray) -> "Track":
         """Return the track with every frame outside the boolean `frames` unknown."""
-        return replace(self, labelled=self.labelled & frames)
+        return replace(self, labelled=self.labelled & frames, stop=None)
 
 
 @dataclass
@@ -98,6 +106,7 @@ class Dataset:
     entries: list[Entry]
     is_video: bool = True
     origin: int = 0
+    why_untrainable: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,13 +132,11 @@ class Clip:
 
     @classmethod
     def of(cls, track: Track, footage: Footage, format: str, origin: int) -> "Clip":
-        """Cut a track from its first visible frame to its last labelled one."""
         first = int(track.visible.argmax())
-        # A lone box asks for tracking to the end, as in the test splits whose labels are withheld.
-        known = np.flatnonzero(track.labelled)
-        rows = slice(first, known[-1] + 1 if len(known) > 1 else None)
+        rows = slice(first, track.stop or np.flatnonzero(track.labelled)[-1] + 1)
         return cls(
-            name=track.name,
+            # Results are saved under this name, parts of which may come from a label file.
+            name=re.sub(r"^\.|[/\\\x00-\x1f]", "_", track.name),
             footage=footage,
             truth=track.boxes[rows].astype(float),
             labelled=track.labelled[rows],

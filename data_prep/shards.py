@@ -14,7 +14,6 @@ import numpy as np
 
 from data_prep.digests import digest
 from data_prep.recordings import Recording
-from skimtrack.errors import InputError
 from skimtrack.files import atomic_path
 
 FORMAT_VERSION = 1
@@ -69,20 +68,18 @@ class ShardWriter:
 
     def add(self, recording: Recording) -> None:
         rows, tracks = self._rows, recording.tracks
-        labelled = np.any([track.labelled for track in tracks], axis=0) if tracks else [True]
-        frames = np.flatnonzero(labelled)
+        # A photo has no track, and its one frame is wanted all the same.
+        labelled = [track.labelled for track in tracks] or [np.ones(1, bool)]
+        frames = np.flatnonzero(np.any(labelled, axis=0))
         first_image = len(rows["image_frame"])
         size, stored = self._add_images(recording, frames)
         zoom = np.tile(np.divide(stored, size), 2)
 
         for track in tracks:
             boxes = track.boxes[frames]
-            # NaN fails both tests, so this drops absences along with boxes beyond the frame.
-            shown = ((boxes[:, :2] < size) & (boxes[:, :2] + boxes[:, 2:] > 0)).all(axis=1)
+            shown = track.in_view(size)[frames]
             if not shown.any():
-                raise InputError(
-                    f"{track.name}: every box lies outside the {size[0]}x{size[1]} frame"
-                )
+                continue
             for box, frame in enumerate(frames[shown], len(rows["boxes"])):
                 if frame in track.outlines:
                     self._add_mask(box, _resized(track.outlines[frame](size), stored))
@@ -109,8 +106,6 @@ class ShardWriter:
             if frame == first:
                 size = image.shape[1], image.shape[0]
                 stored = stored_size(size, np.concatenate([np.empty((0, 4)), *boxes]))
-                if (declared := recording.declared_size) not in (None, size):
-                    raise InputError(f"{recording.name}: is {size}, but labelled as {declared}")
             if frame in wanted:
                 quality = cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY
                 self._rows["image_span"].append(self._put(".jpg", _resized(image, stored), quality))
@@ -133,7 +128,7 @@ class ShardWriter:
         return self._pictures.tell(), self._pictures.write(data)
 
     def save(self, path: Path) -> None:
-        arrays = {
+        arrays: dict[str, np.ndarray] = {
             name: np.array(self._rows[name], dtype).reshape(-1, *shape)
             for name, (dtype, shape) in COLUMNS.items()
         }

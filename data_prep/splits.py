@@ -17,11 +17,11 @@ STRETCH_SHARE = 0.25
 GAP_SHARE = 0.05
 
 
-def validation_names(dataset: Dataset) -> set[str]:
+def validation_names(dataset: Dataset, hold_out: bool = True) -> set[str]:
     """Return the dataset's own validation split, or else a stable share of its other entries."""
     declared = {entry.name for entry in dataset.entries if entry.split == "val"}
     names = [entry.name for entry in dataset.entries if entry.split != "test"]
-    if declared or len(names) < 2:
+    if declared or not hold_out or len(names) < 2:
         return declared
     groups = _scenes(names) if dataset.is_video else names
     draws = np.array([draw(group) for group in groups])
@@ -46,6 +46,10 @@ def is_lone_video(dataset: Dataset) -> bool:
     return dataset.is_video and len(splits) == 1 and splits != ["val"]
 
 
+def stretch_name(name: str, side: str) -> str:
+    return f"{name}-{side}"
+
+
 def stretches(recording: Recording) -> list[Recording]:
     """Cut a lone video into a training and a validation stretch, if it is long enough."""
     visible = np.flatnonzero(np.any([track.visible for track in recording.tracks], axis=0))
@@ -58,9 +62,9 @@ def stretches(recording: Recording) -> list[Recording]:
     return [
         replace(
             recording,
-            name=f"{recording.name}-{side}",
+            name=stretch_name(recording.name, side),
             tracks=[
-                replace(track.only(kept), name=f"{track.name}-{side}")
+                replace(track.only(kept), name=stretch_name(track.name, side))
                 for track in recording.tracks
                 if (track.visible & kept).any()
             ],

@@ -12,7 +12,7 @@ import h5py
 import numpy as np
 
 from data_prep.digests import digest
-from data_prep.index import INDEX_NAME, SHARD_FOLDER, starts
+from data_prep.index import INDEX_NAME, SHARD_FOLDER, damaged, starts
 from data_prep.recordings import Clip, Track
 from data_prep.shards import FORMAT_VERSION
 from skimtrack.errors import InputError
@@ -34,6 +34,8 @@ class Store:
 
     Sequence `s` owns images `sequence_start[s]` up to `sequence_start[s + 1]`, and `track_start`
     divides the boxes likewise. Boxes are 0-based x, y, w, h in stored pixels, in frame order.
+    `track_labelled` says, for each track in turn, in which of its sequence's images it is known to
+    be visible or absent.
 
     The arrays are read-only maps of the index file, which all processes share. No file stays
     open, so a store can be forked; it pickles as its path.
@@ -57,6 +59,7 @@ class Store:
         self.track_start = arrays["track_start"]
         self.track_sequence = arrays["track_sequence"]
         self.track_class = arrays["track_class"]
+        self.track_labelled = arrays["track_labelled"]
         self.boxes = arrays["boxes"]
         self.box_image = arrays["box_image"]
         self.box_occluded = arrays["box_occluded"]
@@ -93,8 +96,8 @@ class Store:
             wanted = wanted & (np.where(self.sequence_is_val, "val", "train") == split)
         flag_start = starts(np.diff(self.sequence_start)[self.track_sequence])
         return [
-            self._clip(t, self._arrays["track_labelled"][flag_start[t] : flag_start[t + 1]])
-            for t in np.flatnonzero(wanted[self.track_sequence])
+            self._clip(t, self.track_labelled[flag_start[t] : flag_start[t + 1]])
+            for t in np.flatnonzero(wanted[self.track_sequence]).tolist()
         ]
 
     def _clip(self, t: int, labelled: np.ndarray) -> Clip:
@@ -126,7 +129,7 @@ class Store:
             raise InputError(f"{shard}: is missing; prepare the store again") from None
         picture = cv2.imdecode(data, flags) if len(data) == span[1] else None
         if picture is None:
-            raise InputError(f"{shard}: is damaged; delete it and prepare the store again")
+            raise damaged(shard)
         return picture
 
 
@@ -163,4 +166,4 @@ def _map_index(store: Path) -> dict[str, np.ndarray]:
                 for name, data in file.items()
             }
     except (OSError, KeyError) as error:
-        raise InputError(f"{path}: is damaged; delete it and prepare the store again") from error
+        raise damaged(path) from error

@@ -73,7 +73,7 @@ def render(
 
 
 def _sighting(species: str, visible: np.ndarray, whole_area: float) -> Sighting:
-    share = np.count_nonzero(visible) / whole_area
+    share = int(np.count_nonzero(visible)) / whole_area
     mask = visible.astype(np.uint8) * (255 if share >= PRESENT_SHARE else 0)
     box = cv2.boundingRect(mask) if share >= PRESENT_SHARE else None
     return Sighting(species, mask, box, share < UNOCCLUDED_SHARE)

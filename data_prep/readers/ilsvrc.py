@@ -8,8 +8,9 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from data_prep.footage import ImageFiles
+from data_prep.labels.xml_files import XmlFile
 from data_prep.loading import Problems
-from data_prep.readers.xml_files import XmlFile
+from data_prep.readers.folders import name_of, subfolders
 from data_prep.recordings import Dataset, Entry, Recording, Track
 from skimtrack.errors import InputError
 from skimtrack.frames import list_images
@@ -17,14 +18,19 @@ from skimtrack.frames import list_images
 SPLITS = ("train", "val")
 
 
+def find(root: Path) -> list[Dataset]:
+    return find_vid(root) + find_det(root)
+
+
 def find_vid(root: Path) -> list[Dataset]:
     entries = []
     for split, labels, images in _folders(root, "VID"):
-        for video in sorted(labels.glob("*/*/" if split == "train" else "*/")):
-            if video.is_dir() and not video.name.startswith("."):
+        for part in subfolders(labels):
+            # Training videos come in parts, and validation videos do not.
+            for video in subfolders(part) or [part]:
                 files = video, images / video.relative_to(labels)
                 entries.append(Entry(video.name, partial(_load_video, *files), files, split))
-    return [Dataset(f"{root.resolve().name}-vid", "vid", entries)] if entries else []
+    return [Dataset(f"{name_of(root)}-vid", "vid", entries)]
 
 
 def find_det(root: Path) -> list[Dataset]:
@@ -35,7 +41,7 @@ def find_det(root: Path) -> list[Dataset]:
             name = f"{split}/{relative.with_suffix('').as_posix()}"
             files = path, images / relative.with_suffix(".JPEG")
             entries.append(Entry(name, partial(_load_still, name, *files), files, split))
-    return [Dataset(f"{root.resolve().name}-det", "det", entries, False)] if entries else []
+    return [Dataset(f"{name_of(root)}-det", "det", entries, is_video=False)]
 
 
 def _folders(root: Path, task: str) -> Iterator[tuple[str, Path, Path]]:
@@ -52,7 +58,7 @@ def _load_video(labels: Path, folder: Path) -> Recording:
     with Problems() as problems:
         for frame, image in enumerate(images):
             with problems.collect():
-                file = _read(labels / f"{image.stem}.xml")
+                file = XmlFile.read(labels / f"{image.stem}.xml")
                 for element in file.root.iterfind("object"):
                     number = file.integer(element, "trackid")
                     if number not in tracks:
@@ -64,16 +70,12 @@ def _load_video(labels: Path, folder: Path) -> Recording:
 
 
 def _load_still(name: str, labels: Path, image: Path) -> Recording:
-    file = _read(labels)
+    file = XmlFile.read(labels)
     tracks = [
         Track.dense(f"{name}.{number}", np.array([_box(file, element)]), file.text(element, "name"))
         for number, element in enumerate(file.root.iterfind("object"))
     ]
     return Recording(name, ImageFiles([image]), tracks)
-
-
-def _read(path: Path) -> XmlFile:
-    return XmlFile(path, path.read_bytes())
 
 
 def _box(file: XmlFile, element: Element) -> tuple[float, ...]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from data_prep.archives import MAX_MEMBER_BYTES
 from skimtrack.errors import InputError
 
 
@@ -38,8 +39,17 @@ class XmlFile:
             raise InputError(f"{name}:1: not readable XML ({error})") from None
         self.root = builder.close()
 
+    @classmethod
+    def read(cls, path: Path) -> "XmlFile":
+        if path.stat().st_size > MAX_MEMBER_BYTES:
+            raise InputError(f"{path}: is over {MAX_MEMBER_BYTES // 10**6} MB")
+        return cls(path, path.read_bytes())
+
+    def place(self, element: Element) -> str:
+        return f"{self.name}:{self._lines[element]}"
+
     def error(self, element: Element, cause: str) -> InputError:
-        return InputError(f"{self.name}:{self._lines[element]}: {cause}")
+        return InputError(f"{self.place(element)}: {cause}")
 
     def text(self, element: Element, field: str, default: str | None = None) -> str:
         """Return an attribute, or else the text of the child at the path `field`."""
