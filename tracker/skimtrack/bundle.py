@@ -52,6 +52,7 @@ class Bundle:
                 tracker: dict(options) for tracker, options in manifest["settings"].items()
             }
             self.trained_on: list[str] = list(manifest["trained_on"])
+            self.sources: dict[str, str] = dict(manifest["sources"])  # Checksums of the weights.
             checksums = dict(manifest["checksums"])
         except InputError:
             raise

@@ -75,13 +75,12 @@ class Regressor(_Siamese):
     role = "regressor"
 
     def propose(
-        self, frame: np.ndarray, template: np.ndarray, around: Iterable[Box]
+        self, frame: np.ndarray, template: np.ndarray, around: Box
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Search around each box; return (N, A, 4) boxes and their (N, A) scores."""
-        regions = [self.search.region(box) for box in around]
-        boxes, scores = self._run(self.search, frame, regions, template)
-        in_frame = [self.search.to_frame(b, r) for b, r in zip(boxes, regions, strict=True)]
-        return np.stack(in_frame), scores
+        """Search around a box; return (A, 4) boxes and their (A,) scores."""
+        region = self.search.region(around)
+        boxes, scores = self._run(self.search, frame, [region], template)
+        return self.search.to_frame(boxes[0], region), scores[0]
 
 
 class Skimmer(_Siamese):

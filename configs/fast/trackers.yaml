@@ -1,0 +1,12 @@
+# The tracker options that a bundle carries, under the network that they were chosen for.
+settings:
+  regressor:
+    splt:
+      loop: steady
+      min_score: 0.1
+      windows_per_frame: 4
+      window: 0.4
+      scale_penalty: 0.15
+      size_rate: 0.5
+# The loops that export tries on the validation videos; the first wins a near tie.
+loops: [steady, released, paper]

@@ -1,0 +1,1 @@
+"""From run folders to a bundle: ONNX graphs, checked against PyTorch, and calibrated."""

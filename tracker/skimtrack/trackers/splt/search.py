@@ -1,0 +1,110 @@
+"""The three things that SPLT can do to a frame: regress, verify and skim."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from skimtrack.boxes import Box, as_box, box_around
+from skimtrack.bundle import Bundle
+from skimtrack.candidates import shortlist, smoothness
+from skimtrack.networks import Regressor, Skimmer, Verifier
+from skimtrack.trackers.splt.settings import SpltSettings
+from skimtrack.windows import best_spots, cover
+
+SMALLEST_SIDE = 2.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    box: Box
+    score: float
+    cosine: float = -1.0  # Until it is verified.
+
+
+class Search:
+    """Knows the target from the first frame; nothing is learnt afterwards."""
+
+    def __init__(self, settings: SpltSettings, bundle: Bundle, calls: Counter[str]) -> None:
+        self.settings, self.calls = settings, calls
+        self.regressor = Regressor(bundle)
+        self.verifier = Verifier(bundle) if "V" in settings.variant else None
+        self.skimmer = Skimmer(bundle) if "S" in settings.variant else None
+
+    def start(self, frame: np.ndarray, box: Box) -> None:
+        self.first_box = box
+        self.frame_size = frame.shape[1], frame.shape[0]
+        self._template = self.regressor.embed(frame, box)
+        if self.verifier:
+            self._identity = self.verifier.embed(frame, [box])[0]
+        if self.skimmer:
+            self._glimpse = self.skimmer.embed(frame, box)
+            side, overlap = self.skimmer.search.region(box)[2], self.skimmer.overlap
+        else:
+            side, overlap = min(self.regressor.search.region(box)[2:]), 0.5
+        self._windows = cover(self.frame_size, side, overlap)
+        self._next_window = 0
+
+    def near(self, frame: np.ndarray, box: Box, limit: int | None = None) -> list[Candidate]:
+        """Return the proposals around the last box, best first, favouring small changes."""
+        boxes, scores = self._regress(frame, box)
+        settings, region = self.settings, self.regressor.search.region(box)
+        ranks = scores * smoothness(boxes, box, region, settings.window, settings.scale_penalty)
+        return self._shortlist(boxes, scores, ranks, limit)
+
+    def around(self, frame: np.ndarray, box: Box, limit: int | None = None) -> list[Candidate]:
+        """Return the proposals around a guess, best first."""
+        boxes, scores = self._regress(frame, box)
+        return self._shortlist(boxes, scores, scores, limit)
+
+    def verify(self, frame: np.ndarray, candidates: Sequence[Candidate]) -> list[Candidate]:
+        assert self.verifier is not None
+        if not candidates:
+            return []
+        self.calls["verifier"] += len(candidates)
+        cosines = self.verifier.embed(frame, [one.box for one in candidates]) @ self._identity
+        return [
+            Candidate(one.box, one.score, cosine)
+            for one, cosine in zip(candidates, cosines.tolist(), strict=True)
+        ]
+
+    def skim(self, frame: np.ndarray, count: int) -> list[Box]:
+        """Return where to regress, best first: `count` spots or, with no skimmer, every window.
+
+        A frame with more than `windows_per_frame` windows is covered over several calls.
+        """
+        total = len(self._windows)
+        turn = self._next_window + np.arange(min(total, self.settings.windows_per_frame))
+        windows = self._windows[turn % total]
+        self._next_window = (self._next_window + len(turn)) % total
+        if self.skimmer is None:
+            centres = windows[:, :2] + windows[:, 2:] / 2
+            return [box_around(x, y, *self.first_box[2:]) for x, y in centres.tolist()]
+        self.calls["skimmer"] += len(windows)
+        scores = self.skimmer.score(frame, self._glimpse, windows)
+        return [as_box(spot) for spot in best_spots(windows, scores, self.first_box, count)[0]]
+
+    def _regress(self, frame: np.ndarray, around: Box) -> tuple[np.ndarray, np.ndarray]:
+        self.calls["regressor"] += 1
+        return self.regressor.propose(frame, self._template, around)
+
+    def _shortlist(
+        self, boxes: np.ndarray, scores: np.ndarray, ranks: np.ndarray, limit: int | None
+    ) -> list[Candidate]:
+        worthwhile = scores >= self.settings.min_score
+        worthwhile[ranks.argmax()] = True
+        boxes, scores, ranks = boxes[worthwhile], scores[worthwhile], ranks[worthwhile]
+        kept = shortlist(boxes, ranks, limit or self.settings.proposals)
+        return [Candidate(self.bounded(as_box(boxes[i])), float(scores[i])) for i in kept]
+
+    def bounded(self, box: Box) -> Box:
+        """Keep the centre in the frame and the size sane, so that no run of errors escapes."""
+        width, height = self.frame_size
+        x, y, w, h = box
+        return box_around(
+            min(max(x + w / 2, 0), width),
+            min(max(y + h / 2, 0), height),
+            min(max(w, SMALLEST_SIDE), max(width, self.first_box[2])),
+            min(max(h, SMALLEST_SIDE), max(height, self.first_box[3])),
+        )
