@@ -1,0 +1,74 @@
+"""RCT (Li et al., 2019): a correlation filter that calls on SiamFC when its response blurs."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from skimtrack.boxes import Box
+from skimtrack.bundle import Bundle
+from skimtrack.filters.dsst import DsstLocator, DsstOptions
+from skimtrack.filters.kcf import KcfLocator, KcfOptions
+from skimtrack.filters.locator import Locator, Response
+from skimtrack.filters.scale import ScaleFilter
+from skimtrack.filters.staple import StapleLocator
+from skimtrack.filters.switch import Measure, Switch
+from skimtrack.trackers.correlation import CorrelationTracker
+from skimtrack.trackers.guides import SamplingGuide, SiameseGuide
+from skimtrack.trackers.settings import bounded
+from skimtrack.trackers.staple import StapleSettings
+
+
+@dataclass(frozen=True)
+class RctSettings(StapleSettings):
+    filter: Literal["staple", "dsst", "kcf"] = "staple"
+    matcher: Literal["siamfc", "sint"] = "siamfc"
+    switch: Measure = "csl"
+    switch_memory: float = bounded(0.95, 0, 1)
+    switch_margin: float = bounded(1.1, 1)
+    window_weight: float = bounded(0.168, 0, 1)
+    second_opinion: bool = False
+
+
+class Rct(CorrelationTracker):
+    Settings = RctSettings
+    needs_bundle = True
+    settings: RctSettings
+
+    def __init__(self, settings: RctSettings, bundle: Bundle) -> None:
+        super().__init__(settings, bundle)
+        self._guide = (
+            SiameseGuide(bundle, self.calls, settings.window_weight)
+            if settings.matcher == "siamfc"
+            else SamplingGuide(bundle, self.calls)
+        )
+
+    def _make_locator(self, frame: np.ndarray, box: Box) -> Locator:
+        if self.settings.filter == "dsst":
+            return DsstLocator(frame, box, DsstOptions())
+        if self.settings.filter == "kcf":
+            return KcfLocator(frame, box, KcfOptions())
+        return StapleLocator(frame, box, self.settings)
+
+    def _make_scaler(self, frame: np.ndarray, box: Box) -> ScaleFilter | None:
+        return None if self.settings.filter == "kcf" else super()._make_scaler(frame, box)
+
+    def _learn_first(self, frame: np.ndarray, box: Box) -> None:
+        super()._learn_first(frame, box)
+        self._guide.start(frame, box)
+        settings = self.settings
+        self._switch = Switch(settings.switch, settings.switch_memory, settings.switch_margin)
+        self._switched_on = True
+
+    def _locate(self, frame: np.ndarray, box: Box) -> Response:
+        if self.settings.second_opinion:
+            own = self._locator.locate(frame, box)
+            if not self._switch.fires(own):
+                return own
+            guided = self._locator.locate(frame, self._guide.move(frame, box))
+            return guided if guided.score > own.score else own
+        if self._switched_on:
+            box = self._guide.move(frame, box)
+        response = self._locator.locate(frame, box)
+        self._switched_on = self._switch.fires(response)
+        return response
