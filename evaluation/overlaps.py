@@ -10,7 +10,7 @@ from skimtrack.boxes import intersection, iou
 
 def exact_overlaps(clip: Clip, run: Run) -> np.ndarray:
     """OTB: plain intersection over union, with the truth in place of the first answer."""
-    return np.where(run.states == STARTED, 1.0, iou(run.boxes, clip.truth))
+    return np.where(run.states == STARTED, 1.0, iou(run.boxes, np.asfortranarray(clip.truth)))
 
 
 def visible_overlaps(clip: Clip, run: Run) -> np.ndarray:
@@ -37,6 +37,9 @@ def pixel_overlaps(clip: Clip, run: Run, frames: slice = slice(None)) -> np.ndar
         np.full((len(truth), 8), np.nan) if polygons is None else _rounded(polygons[frames])
         for polygons in (run.polygons, clip.polygons)
     ]
+    # A label that was a box is listed among the polygons, but covers a row and a column fewer.
+    if clip.polygons is not None:
+        corners[1][(clip.polygons[frames, :2] == clip.truth[frames, :2]).all(axis=1)] = np.nan
     slanted = ~np.isnan(corners[0][:, 0]) | ~np.isnan(corners[1][:, 0])
     for index in np.flatnonzero(slanted & ~np.isnan(answers[:, 0] + truth[:, 0])):
         first = _pixel_rows(answers[index], corners[0][index], clip.size)

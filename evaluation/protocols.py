@@ -91,15 +91,13 @@ _ALL = (
     Protocol("oxuva", "OxUvA", (Presence(),), layouts.Oxuva(), overlaps=overlaps.visible_overlaps),
 )
 PROTOCOLS = {protocol.name: protocol for protocol in _ALL}
-_FOR_FORMAT = {"otb": "ope", "uav123": "ope"}
+_FOR_FORMAT = {"otb": "ope", "uav123": "ope", "uav20l": "ope", "trackingnet": "lasot"}
 
 
 def choose_protocol(name: str | None, clips: Sequence[Clip]) -> Protocol:
     """Return the protocol `name`, or else the one that the clips' benchmark uses."""
     if name is None:
         name = _FOR_FORMAT.get(clips[0].format, clips[0].format)
-        if name == "vot" and any(np.isnan(clip.truth[clip.labelled]).any() for clip in clips):
-            name = "vot-lt"
         return PROTOCOLS.get(name, PROTOCOLS["longterm"])
     if name not in PROTOCOLS:
         raise InputError(f"unknown protocol {name!r}; choose from {', '.join(PROTOCOLS)}")

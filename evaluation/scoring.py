@@ -13,7 +13,7 @@ from evaluation.runs import Run
 
 Scores = dict[str, float]
 
-_RESAMPLES = 2000
+_RESAMPLES = 1000
 _INTERVAL = (2.5, 97.5)
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from data_prep.clips import Clip
-from evaluation.results.tables import read_text
+from data_prep.labels.tables import Table
+from data_prep.readers.folders import read_names
 from skimtrack.errors import InputError
 
 _OTB2013 = """
@@ -32,7 +33,7 @@ def select(clips: Sequence[Clip], subset: str) -> tuple[list[Clip], list[str]]:
     if subset.lower() in SUBSETS:
         names = sorted(SUBSETS[subset.lower()])
     elif Path(subset).is_file():
-        names = [cells[0] for _, cells in _rows(Path(subset))]
+        names = read_names(Path(subset))
     else:
         raise InputError(f"subset {subset!r} is neither {', '.join(SUBSETS)} nor a file of names")
     wanted = {name.casefold() for name in names}
@@ -46,10 +47,12 @@ def select(clips: Sequence[Clip], subset: str) -> tuple[list[Clip], list[str]]:
 def add_attributes(clips: Sequence[Clip], path: Path) -> list[Clip]:
     """Read lines of `SEQUENCE,ATTRIBUTE,...`, which may name more sequences than `clips` has."""
     given: dict[str, set[str]] = {}
-    for line, (name, *attributes) in _rows(path):
-        if any(attribute in ("0", "1") for attribute in attributes):
-            raise InputError(f"{path}, line {line}: list the attributes by name, not as 0 and 1")
-        given.setdefault(name.casefold(), set()).update(attributes)
+    table = Table(path)
+    for row in table.rows:
+        attributes = set(row.cells[1:]) - {""}
+        if attributes & {"0", "1"}:
+            raise table.error(row, "list the attributes by name, not as 0 and 1")
+        given.setdefault(row[0].casefold(), set()).update(attributes)
     added = [{a for alias in _aliases(clip) for a in given.get(alias, ())} for clip in clips]
     if not any(added):
         raise InputError(
@@ -65,11 +68,3 @@ def add_attributes(clips: Sequence[Clip], path: Path) -> list[Clip]:
 def _aliases(clip: Clip) -> set[str]:
     """A video's name stands for each of its targets, as Jogging does for Jogging.1."""
     return {clip.name.casefold(), re.sub(r"\.\d+$", "", clip.name).casefold()}
-
-
-def _rows(path: Path) -> list[tuple[int, list[str]]]:
-    rows = (
-        [cell.strip(' "') for cell in re.split("[,;\t]", line)]
-        for line in read_text(path).splitlines()
-    )
-    return [(line, list(filter(None, row))) for line, row in enumerate(rows, 1) if any(row)]

@@ -80,9 +80,9 @@ class AverageOverlap(Measure):
     )
 
     def tally(self, case: Case) -> Tally:
-        pooled = np.concatenate(
-            [overlaps[counted & case.visible] for _, overlaps, counted in case.each_run(skip=1)]
-        )
+        uncovered = case.visible & (case.clip.tags.get("cover", np.ones(1)) > 0)
+        runs = case.each_run(skip=1)
+        pooled = np.concatenate([overlaps[counted & uncovered] for _, overlaps, counted in runs])
         return {"curve": count_successes(pooled), "weight": len(pooled), "overlap": pooled.sum()}
 
     def summarise(self, totals: Totals) -> tuple[np.ndarray, ...]:
@@ -98,7 +98,7 @@ def _centres_within(
 ) -> Tally:
     errors = []
     for run, _, counted in case.each_run():
-        dx, dy, dw, dh = (run.boxes - case.clip.truth).T
+        dx, dy, dw, dh = np.subtract(run.boxes.T, case.clip.truth.T, order="C")
         distances = np.sqrt(((dx + dw / 2) / x_unit) ** 2 + ((dy + dh / 2) / y_unit) ** 2)
         distances[run.start] = 0
         errors.append(distances[counted & case.visible])

@@ -16,27 +16,21 @@ _TIME_DECIMALS = 8
 def read_regions(path: Path, clip: Clip, late_start: bool = False) -> Run:
     """Read boxes, polygons and VOT's codes. With `late_start`, lines run up to the clip's end."""
     rows = read_binary_regions(path) if path.suffix == ".bin" else read_numbers(path)
-    run = Run.empty(len(rows))
-    run.states[:] = TRACKED
-    if isinstance(rows, np.ndarray) and rows.shape[1] == 4:
-        run.boxes = rows
-    else:
-        for index, row in enumerate(rows):
-            _set_region(run, index, np.asarray(row), path)
-    run.boxes -= (clip.origin, clip.origin, 0, 0)
+    states, boxes, polygons = _regions(rows, path)
+    # Stored by column, boxes are several times quicker to compare.
+    boxes = np.asfortranarray(boxes)
+    boxes[:, :2] -= clip.origin
     start = len(clip) - len(rows) if late_start and 0 < len(rows) <= len(clip) else 0
-    run = Run(
-        states=_align(run.states, clip, path, start, SKIPPED),
-        boxes=_align(run.boxes, clip, path, start, np.nan),
+    states, boxes = _align(states, clip, path, start, SKIPPED), _align(boxes, clip, path, start)
+    states[start] = STARTED
+    return Run(
+        states,
+        boxes,
         scores=np.zeros(len(clip)),
-        present=_align((run.boxes[:, 2] > 0) & (run.boxes[:, 3] > 0), clip, path, start, False),
+        present=(boxes[:, 2] > 0) & (boxes[:, 3] > 0),
         seconds=np.full(len(clip), np.nan),
-        polygons=None
-        if run.polygons is None
-        else _align(run.polygons - clip.origin, clip, path, start, np.nan),
+        polygons=None if polygons is None else _align(polygons - clip.origin, clip, path, start),
     )
-    run.states[start] = STARTED
-    return run
 
 
 def read_column(path: Path, clip: Clip, column: int = 0, blank: float = np.nan) -> np.ndarray:
@@ -69,22 +63,28 @@ def write_frames(path: Path, clip: Clip, lines: list[str], filler: str) -> None:
     write_lines(path, [filler] * clip.offset + lines + [filler] * after)
 
 
-def _set_region(run: Run, index: int, row: np.ndarray, path: Path) -> None:
-    if len(row) == 1 and row[0] in (SKIPPED, STARTED, FAILED):
-        run.states[index] = row[0]
-    elif len(row) == 4:
-        run.boxes[index] = row
-    elif len(row) == 8:
-        if run.polygons is None:
-            run.polygons = np.full((len(run.boxes), 8), np.nan)
-        corners = row.reshape(4, 2)
-        run.polygons[index] = row
-        run.boxes[index] = *corners.min(axis=0), *np.ptp(corners, axis=0)
-    else:
-        raise InputError(
-            f"{path}, line {index + 1}: expected a box of 4 numbers, a polygon of 8, or one of "
-            f"the codes 0, 1 and 2, got {len(row)} numbers"
-        )
+def _regions(
+    rows: np.ndarray | list[list[float]], path: Path
+) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """Return each row's state, its box, and its corners if any row has those."""
+    states = np.full(len(rows), TRACKED, np.int8)
+    if isinstance(rows, np.ndarray) and rows.shape[1] == 4:
+        return states, rows, None
+    boxes, polygons = np.full((len(rows), 4), np.nan), np.full((len(rows), 8), np.nan)
+    for index, row in enumerate(rows):
+        if len(row) == 1 and row[0] in (SKIPPED, STARTED, FAILED):
+            states[index] = row[0]
+        elif len(row) == 4:
+            boxes[index] = row
+        elif len(row) == 8:
+            corners = np.reshape(row, (4, 2))
+            polygons[index], boxes[index] = row, (*corners.min(axis=0), *np.ptp(corners, axis=0))
+        else:
+            raise InputError(
+                f"{path}, line {index + 1}: expected a box of 4 numbers, a polygon of 8, or one "
+                f"of the codes 0, 1 and 2, got {len(row)} numbers"
+            )
+    return states, boxes, None if np.isnan(polygons).all() else polygons
 
 
 def _align(

@@ -1,35 +1,58 @@
 """The text, CSV and binary tables inside result files."""
 
 import csv
+import re
 import struct
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
+from data_prep.labels.tables import read_text
 from skimtrack.errors import InputError
 
+_SEPARATORS = str.maketrans(",;", "  ")
+_JOIN_LINES = bytes.maketrans(b"\n", b",")
+_EXACT_INTEGERS = 2**53
 _BINARY_KINDS = {0: "<I", 1: "<4f"}
 _BINARY_POLYGON = 2
 
 
-def read_text(path: Path) -> str:
-    # Other encodings turn into replacement marks, which are then refused with their line.
-    return path.read_text(encoding="utf-8-sig", errors="replace")
-
-
 def read_numbers(path: Path) -> np.ndarray | list[list[float]]:
     """Return each line's numbers, in an array when the file is a plain table of them."""
-    lines = read_text(path).rstrip().splitlines()
-    if lines and "" not in lines:
-        try:
-            return np.loadtxt(lines, delimiter=",", comments=None, ndmin=2)
-        except ValueError:
-            pass  # Lines of several lengths, another separator, or a mistake to point at.
-    return [
-        parse_numbers(line.replace(",", " ").replace(";", " ").split(), path, number)
-        for number, line in enumerate(lines, 1)
-    ]
+    if (table := _fixed_point_table(path.read_bytes())) is not None:
+        return table
+    lines = read_text(path).translate(_SEPARATORS).rstrip().splitlines()
+    if lines and all(map(str.strip, lines)):
+        # Failing that, the lines differ in length, or there is a mistake to point at.
+        with suppress(ValueError):
+            return np.loadtxt(lines, comments=None, ndmin=2)
+    return [parse_numbers(line.split(), path, number) for number, line in enumerate(lines, 1)]
+
+
+def _fixed_point_table(data: bytes) -> np.ndarray | None:
+    """Parse the toolkits' usual output, where every number has the same count of decimals.
+
+    Parsing is most of the time that scoring takes, and integers parse three times faster than
+    floats. Dividing them gives the very same values.
+    """
+    first = re.match(rb"(?:[-.\d]+,)*-?\d+\.(\d{1,12})\n", data)
+    if first is None or not data.endswith(b"\n"):
+        return None
+    decimals, columns = len(first[1]), first[0].count(b",") + 1
+    text = np.frombuffer(data, np.uint8)
+    points, later = text[: -decimals - 1] == ord("."), text[decimals + 1 :]
+    ends = later <= ord(",")
+    separators = later.compress(ends).tobytes()
+    rows = len(separators) // columns
+    if separators != (b"," * (columns - 1) + b"\n") * rows or not np.array_equal(points, ends):
+        return None
+    with suppress(ValueError):
+        whole = np.fromstring(data.translate(_JOIN_LINES, b"."), np.int64, sep=",")
+        if whole.min() > -_EXACT_INTEGERS and whole.max() < _EXACT_INTEGERS:
+            return whole.reshape(rows, columns) / 10**decimals
+    return None
 
 
 def parse_numbers(cells: Sequence[str], path: Path, line: int) -> list[float]:

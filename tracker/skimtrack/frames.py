@@ -1,10 +1,12 @@
 """Reading videos and folders of numbered images as 8-bit BGR frames."""
 
 import logging
+import os
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import overload
 
 import cv2
 import numpy as np
@@ -65,19 +67,40 @@ def read_image(path: Path) -> np.ndarray:
     return image
 
 
-def list_images(folder: Path) -> list[Path]:
+@dataclass(frozen=True)
+class ImageList(Sequence[Path]):
+    """Paths made on demand: for a large dataset, making them all costs more than listing it."""
+
+    folder: Path
+    names: list[str]
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @overload
+    def __getitem__(self, index: int) -> Path: ...
+    @overload
+    def __getitem__(self, index: slice) -> "ImageList": ...
+    def __getitem__(self, index: int | slice) -> "Path | ImageList":
+        if isinstance(index, slice):
+            return ImageList(self.folder, self.names[index])
+        return self.folder / self.names[index]
+
+
+def list_images(folder: Path) -> ImageList:
     """Return a folder's images with `2.jpg` before `10.jpg`, leaving out hidden files."""
-    images = [
-        path
-        for path in Path(folder).iterdir()
-        if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
-    ]
-    return sorted(images, key=_numeric_order)
+    suffixes = tuple(IMAGE_SUFFIXES)
+    entries = sorted(os.listdir(folder))  # noqa: PTH208
+    names = [name for name in entries if name.lower().endswith(suffixes) and name[0] != "."]
+    return ImageList(Path(folder), sorted(names, key=_numeric_order))
 
 
-def _numeric_order(path: Path) -> tuple[list[str | int], str]:
-    parts = re.split(r"(\d+)", path.stem.lower())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name
+def _numeric_order(name: str) -> tuple[str | int, ...]:
+    stem = name.rpartition(".")[0]
+    if stem.isdecimal():
+        return "", int(stem), ""
+    parts = re.split(r"(\d+)", stem.lower())
+    return tuple(int(part) if index % 2 else part for index, part in enumerate(parts))
 
 
 def _folder_frames(folder: Path, start: int) -> Iterator[Frame]:
