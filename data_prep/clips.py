@@ -1,9 +1,10 @@
 """Any dataset, raw or prepared, as clips for a tracker to follow."""
 
+import logging
 from dataclasses import replace
 from pathlib import Path
 
-from data_prep.loading import Skip, check_against_frame, load, refuse_errors, without
+from data_prep.loading import Skip, check_against_frame, condensed, load, refuse_errors, without
 from data_prep.readers import open_datasets
 from data_prep.recordings import Clip, Dataset
 from data_prep.splits import is_lone_video, stretches, validation_names
@@ -11,6 +12,8 @@ from data_prep.store import Store, is_store
 from skimtrack.errors import InputError
 
 __all__ = ["Clip", "open_clips"]
+
+log = logging.getLogger(__name__)
 
 
 def open_clips(path: Path, format: str | None = None, split: str | None = None) -> list[Clip]:
@@ -43,6 +46,8 @@ def _clips(dataset: Dataset, split: str | None) -> list[Clip]:
         except (InputError, OSError) as error:
             skips.append(Skip.of(dataset.name, entry.name, error))
     refuse_errors(skips)
+    for skip in condensed(skips):
+        log.warning("skipped %s: %s", skip.name, skip.reason)
     dataset = without(dataset, skips)
 
     if split in (None, "test"):

@@ -25,7 +25,7 @@ def run_jobs(
     """Return the jobs' results in order."""
 
     def collect(results: Iterable[Result]) -> list[Result]:
-        return list(tqdm(results, label, len(jobs), unit="shard", delay=1, mininterval=1))
+        return list(tqdm(results, label, len(jobs), delay=1, mininterval=1))
 
     if min(workers, len(jobs)) <= 1:
         return collect(map(work, jobs))

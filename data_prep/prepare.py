@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 from filelock import FileLock
+from tqdm import tqdm
 
 from data_prep.contact_sheet import contact_sheet
 from data_prep.digests import digest
@@ -46,9 +47,10 @@ def prepare(
     """
     out = Path(out)
     datasets = _open_all(sources, format)
+    entries = [(dataset, entry) for dataset in datasets for entry in dataset.entries]
+    progress = tqdm(entries, "looking for changes", delay=2, mininterval=1, leave=False)
     inputs = digest(
-        hold_out,
-        [(d.name, d.format, [(e.fingerprint, e.split) for e in d.entries]) for d in datasets],
+        hold_out, [digest(d.name, d.format, e.fingerprint, e.split) for d, e in progress]
     )
     if store := _up_to_date(out, inputs, skip_bad):
         return store

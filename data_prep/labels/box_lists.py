@@ -29,8 +29,7 @@ def track_of(
 ) -> Track:
     """Make a track with a row for each of `frames`; None takes the file's word for their number.
 
-    A user's own file is held to more than a published one, which they cannot correct. Published
-    polygons are VOT's, whose toolkit makes their boxes a pixel larger.
+    A user's own file is held to more than a published one, which they cannot correct.
     """
     rows = _frame_rows(sheet, frames)
     regions = []
@@ -41,7 +40,7 @@ def track_of(
         if frames is not None and len(rows) != frames:
             problems.add(f"{sheet.table.path}: {name} has {frames} frames but {len(rows)} labels")
 
-    boxes = np.reshape([upright(region, padding=not is_own) for region in regions], (-1, 4))
+    boxes = np.reshape([upright(region, as_vot=not is_own) for region in regions], (-1, 4))
     track = Track.dense(name, boxes - (origin, origin, 0, 0))
     if "occluded" in sheet.columns:
         track.tags["occlusion"] = np.array([sheet.flag(row, "occluded", False) for row in rows])

@@ -8,7 +8,7 @@ import numpy as np
 from data_prep.labels.tables import Row, Table
 
 _SPELLINGS = {
-    "frame": "frame frames frameid frameindex frameidx frameno framenum framenumber",
+    "frame": "frame frames frameid frameindex frameidx frameno framenr framenum framenumber",
     "target": "target targetid id track trackid object objectid",
     "class": "class classname label category",
     "present": "present visible",
@@ -75,6 +75,8 @@ class Sheet:
             )
         if np.isnan(values).any():
             raise self.table.error(row, "part of the box is missing")
+        if "present" in self.columns and not self.text(row, "present"):
+            raise self.table.error(row, "says nothing under `present`; write 1 or 0")
         a, b, c, d = values[:4]
         if form == _CORNERS and values != [-1] * 4:
             return [a, b, c - a, d - b]

@@ -12,6 +12,8 @@ from skimtrack.errors import InputError
 MAX_TEXT_BYTES = 100_000_000
 MISSING = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "#num!", "none", "null", "-"})
 _TRUTHS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
+# The no-break spaces with which some locales group digits.
+_DIGIT_SPACE = re.compile(r"(?<=\d)[\u00a0\u202f](?=\d{3}\b)")
 _NUMERAL = re.compile(r"[-+\u2212]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 # Either a whole number with a thousands separator, or one with three decimals.
 _AMBIGUOUS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
@@ -126,6 +128,7 @@ def _last_mark(cell: str) -> str:
 
 def _split(text: str) -> list[str]:
     """Split at the delimiter least likely to mean anything else. Some datasets mix them."""
+    text = _DIGIT_SPACE.sub("", text)
     unquoted = re.sub(r'"[^"]*"', "", text) if '"' in text else text
     candidates = [mark for mark in ";\t|," if mark in unquoted]
     # One stray tab or semicolon does not make a table of a comma-separated line.

@@ -16,6 +16,7 @@ from data_prep.loading import failing
 from data_prep.readers.folders import children, inside, is_footage, name_of
 from data_prep.recordings import Entry, Recording
 from skimtrack.errors import InputError
+from skimtrack.frames import list_images
 
 XML_NAME = "annotations.xml"
 
@@ -89,42 +90,54 @@ def _add_export(export: Path, folder: Path, found: Found) -> None:
 
     tasks = read_tasks(file)
     for task in tasks:
-        video = _video_of(task, export, folder, is_only=len(tasks) == 1)
+        beside = _footage_beside(task, export, folder, len(tasks) == 1, bool(pictures.names))
         name = _export_name(export)
-        if video:
-            name = name_of(video)
+        if beside:
+            name = name_of(beside)
         elif len(tasks) > 1:
             name = task.name or f"{name}-{task.offset}"
         try:
-            if task.error:
-                raise task.error
-            if not video and not pictures.names:
-                raise InputError(
-                    f"{export}: found no frames for {task.source or task.name or name}; put that "
-                    "video beside the export, or export with images"
-                )
-            if video or task.is_video:
-                found.videos.append(_video_entry(name, task, export, video, pictures))
-            else:
-                found.stills += _still_entries(name, task, export, pictures)
+            _add_task(name, task, export, beside, pictures, found)
         except InputError as error:
             found.videos.append(failing(name, error))
 
 
-def _video_of(task: Task, export: Path, folder: Path, is_only: bool) -> Path | None:
+def _footage_beside(
+    task: Task, export: Path, folder: Path, is_only_task: bool, has_images: bool
+) -> Path | None:
     """Find a task's video, or folder of frames, beside the export or the export's folder."""
-    near = [path for place in {export.parent, folder} for path in children(place)]
-    if export.name == XML_NAME and not any(map(is_footage, near)):
-        near += children(export.resolve().parent.parent)
-        is_only = False
-    footage = sorted(path for path in near if path.name != "images" and is_footage(path))
+    near = [path for place in sorted({export.parent, folder}) for path in children(place)]
+    near = [path for path in near if path.name != "images"]
+    above = children(export.resolve().parent.parent) if export.name == XML_NAME else []
     # Names from the file are only compared with those that are here, so they cannot lead elsewhere.
     wanted = [PureWindowsPath(task.source).stem, task.name, PureWindowsPath(task.name).stem]
-    for name in [_export_name(export), *wanted] if is_only else wanted:
-        if matches := [path for path in footage if name_of(path) == name]:
-            return min(matches, key=Path.is_dir)
-    has_own_frames = export.suffix.lower() == ".xml" and (export.parent / "images").is_dir()
-    return footage[0] if is_only and len(footage) == 1 and not has_own_frames else None
+    for name in [_export_name(export), *wanted] if is_only_task else wanted:
+        for paths in near, above:
+            if matches := [p for p in paths if name in (p.stem, p.name) and is_footage(p)]:
+                return min(matches, key=Path.is_dir)
+    candidates = list(filter(is_footage, near)) if is_only_task and not has_images else []
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def _add_task(
+    name: str, task: Task, export: Path, beside: Path | None, pictures: Pictures, found: Found
+) -> None:
+    if task.error:
+        raise task.error
+    is_video = task.is_video or beside is not None
+    if beside and beside.is_dir() and task.images and not task.is_video:
+        # Images go by name, since CVAT may have sorted them in another order.
+        pictures = Pictures(beside, [path.name for path in list_images(beside)])
+        beside, is_video = None, task.is_linked
+    if not beside and not pictures.names:
+        raise InputError(
+            f"{export}: found no frames for {task.source or task.name or name}; put that video "
+            "beside the export, or export with images"
+        )
+    if is_video:
+        found.videos.append(_video_entry(name, task, export, beside, pictures))
+    else:
+        found.stills += _still_entries(name, task, export, pictures)
 
 
 def _video_entry(
@@ -155,10 +168,11 @@ def _video_entry(
 def _frame_names(task: Task, export: Path, pictures: Pictures) -> dict[int, str]:
     """Match a task's frames to the images in its export."""
     if task.images:
-        return {
-            frame: _picture(task, name, export, pictures)
-            for frame, (name, _) in sorted(task.images.items())
+        frame_of = {
+            _picture(task, name, export, pictures): frame
+            for frame, (name, _) in task.images.items()
         }
+        return {frame_of[name]: name for name in numbered_images(frame_of)}
     names = [n for n in pictures.names if task.subset in PurePosixPath(n).parts] or pictures.names
     matches = [re.fullmatch(r"frame_(\d+)", PurePosixPath(name).stem) for name in names]
     if all(matches):

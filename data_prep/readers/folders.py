@@ -1,8 +1,11 @@
 """Finding things in a dataset's folders."""
 
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from data_prep.labels.tables import read_text
+from data_prep.loading import failing
+from data_prep.recordings import Entry
 from skimtrack.errors import InputError
 from skimtrack.frames import VIDEO_SUFFIXES, list_images
 
@@ -54,3 +57,19 @@ def inside(folder: Path, name: str, place: object) -> Path:
 def read_names(path: Path) -> list[str]:
     """Read a list of sequences, one a line."""
     return list(dict.fromkeys(filter(None, map(str.strip, read_text(path).splitlines()))))
+
+
+def listed_entries(
+    root: Path, folders: list[Path], entry: Callable[[str, Path], Entry]
+) -> list[Entry]:
+    """Make an entry of each sequence in `list.txt`, or without a list, of each of `folders`."""
+    listing = root / "list.txt"
+    names = read_names(listing) if listing.is_file() and folders != [root] else []
+    found = {name_of(folder): folder for folder in folders}
+    entries = []
+    for name in names or found:
+        try:
+            entries.append(entry(name, found.get(name) or inside(root, name, listing)))
+        except InputError as error:
+            entries.append(failing(name, error))
+    return entries

@@ -7,10 +7,8 @@ from pathlib import Path
 from data_prep.footage import ImageFiles
 from data_prep.labels.box_lists import absent_where, read_track, read_values
 from data_prep.labels.tables import read_text
-from data_prep.loading import failing
-from data_prep.readers.folders import holding, inside, name_of, read_names
+from data_prep.readers.folders import holding, listed_entries, name_of
 from data_prep.recordings import Dataset, Entry, Recording
-from skimtrack.errors import InputError
 from skimtrack.frames import list_images
 
 SPLITS = ("train", "val", "test")
@@ -22,17 +20,14 @@ def find(root: Path) -> list[Dataset]:
     entries = []
     for part in [root / split for split in SPLITS if (root / split).is_dir()] or [root]:
         folders = holding(part, "groundtruth.txt")
-        if not folders or not _is_got10k(folders[0], part):
-            continue
-        listing = part / "list.txt"
-        for name in read_names(listing) if listing.is_file() else map(name_of, folders):
-            split = _split(name, part)
-            try:
-                folder = part if folders == [part] else inside(part, name, listing)
-                entries.append(Entry(name, partial(_load, name, folder, split), (folder,), split))
-            except InputError as error:
-                entries.append(failing(name, error))
+        if folders and _is_got10k(folders[0], part):
+            entries += listed_entries(part, folders, partial(_entry, part))
     return [Dataset(name_of(root), "got10k", entries)]
+
+
+def _entry(part: Path, name: str, folder: Path) -> Entry:
+    split = _split(name, part)
+    return Entry(name, partial(_load, name, folder, split), (folder,), split)
 
 
 def _is_got10k(sequence: Path, part: Path) -> bool:

@@ -7,10 +7,8 @@ from pathlib import Path
 from data_prep.footage import ImageFiles
 from data_prep.labels.box_lists import read_track, read_values
 from data_prep.labels.tables import read_text
-from data_prep.loading import failing
-from data_prep.readers.folders import children, holding, inside, name_of, read_names
+from data_prep.readers.folders import children, holding, inside, listed_entries, name_of
 from data_prep.recordings import Dataset, Entry, Recording
-from skimtrack.errors import InputError
 from skimtrack.frames import list_images
 
 LABELS = "groundtruth.txt"
@@ -23,17 +21,12 @@ def find(root: Path, format: str | None = None) -> list[Dataset]:
     # The two layouts are the same, and only long-term targets are ever absent.
     if not format and any(b"nan" in (folder / LABELS).read_bytes().lower() for folder in folders):
         format = "vot-lt"
-    listing = root / "list.txt"
-    names = read_names(listing) if listing.is_file() else [name_of(folder) for folder in folders]
-    entries = []
-    for name in names:
-        try:
-            folder = root if folders == [root] else inside(root, name, listing)
-            files = folder, _frame_folder(folder)
-            entries.append(Entry(name, partial(_load, name, *files), files))
-        except InputError as error:
-            entries.append(failing(name, error))
-    return [Dataset(name_of(root), format or "vot", entries)]
+    return [Dataset(name_of(root), format or "vot", listed_entries(root, folders, _entry))]
+
+
+def _entry(name: str, folder: Path) -> Entry:
+    files = folder, _frame_folder(folder)
+    return Entry(name, partial(_load, name, *files), files)
 
 
 def _frame_folder(folder: Path) -> Path:

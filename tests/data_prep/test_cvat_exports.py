@@ -89,6 +89,15 @@ def test_a_project_numbers_frames_on_through_its_tasks(tmp_path):
     assert b.truth[:, 0].tolist() == [11, 12, 13]
 
 
+def test_frames_that_cvat_sorted_as_text_go_by_name(tmp_path):
+    trees.write_frames(tmp_path / "clip", 11, "{}.jpg", first=0)
+    order = sorted(range(11), key=str)
+    images = [image(frame, f"{n}.jpg", box(n)) for frame, n in enumerate(order)]
+    export(tmp_path / "clip.xml", task("", stop=10, mode="annotation"), *images)
+    (clip,) = open_clips(tmp_path)
+    assert clip.truth[:, 0].tolist() == trees.frame_numbers(clip.frames()) == list(range(11))
+
+
 def test_an_image_task_gives_stills(tmp_path):
     root = tmp_path / "export"
     trees.write_frames(root / "images/default", 2, "{}.jpg")

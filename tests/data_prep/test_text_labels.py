@@ -34,6 +34,7 @@ def read(tmp_path_factory):
         '"1.5","2","30","40"\n,,,\n"1,200",6,7.25,8\n',
         "# h w y x\n40 30 2 1.5\n0 5.54 188.56 9.98\n# checked\n8 7.25 6 1200\n",
         ",xmin,ymin,xmax,ymax\n0,1.5,2,31.5,42\n1,,,,\n2,1200,6,1207.25,14\n",
+        "1,5;2;30;40\nnan\n1\u00a0200;6;7,25;8\n",
         "cx,cy,w,h\n16.5,22,30,40\nnan\n1203.625,10,7.25,8\n",
         "1.5,2,31.5,2,31.5,42,1.5,42\nnan\n1200,6,7.25,8\n",
         "frame,time,target,x,y,w,h,score,present\n2,.08,0,1200,6,7.25,8,.9,TRUE\n"
@@ -92,6 +93,7 @@ def test_noise_is_read_or_refused(read, header, body):
         ("1,2,3,4\n".encode("utf-16"), "save it as UTF-8"),
         ("frame,x,y,w,h\n3,1,2,3,4\n", ":2: there is no frame 3.*counted from 0"),
         ("frame,x,y,w,h\n1,1,2,3,4\n1,5,6,7,8\n", ":3: a second box"),
+        ("frame,x,y,w,h,present\n1,1,2,3,4,\n", ":2: says nothing under `present`"),
         ("1,-1,2,3,30,40,.9,-1,-1,-1\n", "belongs to no track"),
     ],
 )
