@@ -9,8 +9,8 @@ import numpy as np
 from numpy import float32, int32, uint32
 
 from skimtrack.filters.jit import kernel
+from skimtrack.filters.patches import CELL
 
-CELL = 4
 CHANNELS = 31
 ORIENTED_CHANNELS = 27
 

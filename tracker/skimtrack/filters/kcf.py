@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from skimtrack.boxes import Box
-from skimtrack.filters.fhog import CELL, CHANNELS, fhog
+from skimtrack.filters.fhog import CHANNELS, fhog
 from skimtrack.filters.fourier import Inverse, Transform, inverse_matrix
 from skimtrack.filters.linear import correlate
 from skimtrack.filters.locator import Response
-from skimtrack.filters.patches import Window, packed
+from skimtrack.filters.patches import CELL, Window, packed
 from skimtrack.trackers.settings import bounded
 
 _REGULARISER = 1e-4

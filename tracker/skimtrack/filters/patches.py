@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from skimtrack.boxes import Box, box_around, centre_of
-from skimtrack.filters.fhog import CELL
 
+CELL = 4  # The side of an fHOG cell, in pixels.
 # Thinner regions are squeezed to this ratio of sides, which bounds the cost of a transform.
 _THINNEST = 16
 

@@ -5,10 +5,10 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from skimtrack.filters.fhog import CELL, ORIENTED_CHANNELS, fhog
+from skimtrack.filters.fhog import ORIENTED_CHANNELS, fhog
 from skimtrack.filters.fourier import Inverse, Transform, inverse_matrix
 from skimtrack.filters.linear import LinearFilter
-from skimtrack.filters.patches import Window, packed
+from skimtrack.filters.patches import CELL, Window, packed
 
 Interpolation = Literal["fourier", "linear"]
 

@@ -65,7 +65,9 @@ class Tracker(ABC):
             raise InputError(
                 f"the frame size changed from {width}x{height} to {frame.shape[1]}x{frame.shape[0]}"
             )
-        return self._step(frame)
+        result = self._step(frame)
+        # Plain Python types, whatever the arithmetic left, so that results serialise anywhere.
+        return Result(as_box(result.box), float(result.score), bool(result.present))
 
     @abstractmethod
     def _start(self, frame: np.ndarray, box: Box) -> None:
@@ -98,7 +100,7 @@ def as_bgr(frame: np.ndarray) -> np.ndarray:
 def checked_box(values: ArrayLike, frame_size: tuple[int, int]) -> Box:
     """Return a first box as floats, refusing one that shows nothing of the frame."""
     try:
-        box = as_box(values)
+        box = as_box(np.reshape(values, 4))
     except (TypeError, ValueError):
         raise InputError(f"a box must be four numbers x, y, w, h, got {values!r}") from None
     if not all(map(math.isfinite, box)):
