@@ -2,9 +2,10 @@
 
     python benchmarks/scoring.py /tmp/toolkits/bin/python
 
-The argument is a Python with got10k, whose OpenCV conflicts with ours. Both sides start with the
-labels in memory, read the boxes and times of 280 sequences, compute success and precision for
-each and for all, and write JSON. Neither draws a chart. We add bootstrap intervals.
+The argument is a Python with got10k, whose OpenCV conflicts with ours. Both sides read the boxes
+and times of 280 sequences, compute success and precision for each and for all, and write JSON.
+Neither draws a chart. Opening the dataset, which lists its frames and reads its labels, is timed
+apart.
 """
 
 import json
@@ -21,69 +22,83 @@ FRAMES = 690_000
 REPEATS = 5
 
 
-def make_labels() -> dict[str, np.ndarray]:
-    rng = np.random.RandomState(0)
+def write_files(root: Path) -> None:
+    """Write a dataset in OTB's layout, with empty frames, and results as got10k writes them."""
+    rng = np.random.default_rng(0)
     lengths = 1000 + rng.multinomial(FRAMES - 1000 * SEQUENCES, rng.dirichlet([1] * SEQUENCES))
-    return {
-        f"thing-{number}": rng.uniform((0, 0, 20, 20), (1100, 600, 200, 200), (length, 4)).round()
-        for number, length in enumerate(lengths)
-    }
-
-
-def write_results(folder: Path) -> None:
-    """Write as got10k does."""
-    rng = np.random.RandomState(1)
-    (folder / "times").mkdir(parents=True)
-    for name, truth in make_labels().items():
-        np.savetxt(folder / f"{name}.txt", truth + rng.uniform(-15, 15, truth.shape), "%.3f", ",")
-        np.savetxt(folder / f"times/{name}_time.txt", rng.uniform(0.004, 0.02, len(truth)), "%.8f")
+    results = root / "results/other"
+    (results / "times").mkdir(parents=True)
+    for number, length in enumerate(lengths):
+        name = f"thing-{number}"
+        frames = root / "data" / name / "img"
+        frames.mkdir(parents=True)
+        (frames / "00000001.jpg").touch()
+        for frame in range(2, length + 1):
+            (frames / f"{frame:08d}.jpg").hardlink_to(frames / "00000001.jpg")
+        truth = rng.integers((0, 0, 20, 20), (1100, 600, 200, 200), (length, 4))
+        np.savetxt(frames.with_name("groundtruth_rect.txt"), truth, "%d", ",")
+        np.savetxt(results / f"{name}.txt", truth + rng.uniform(-15, 15, truth.shape), "%.3f", ",")
+        np.savetxt(results / f"times/{name}_time.txt", rng.uniform(0.004, 0.02, length), "%.8f")
 
 
 def ours(root: Path):
-    from data_prep.clips import Clip
-    from data_prep.footage import ImageFiles
+    from data_prep.clips import open_clips
     from evaluation.api import evaluate
 
-    clips = [
-        Clip(name, ImageFiles([root] * len(truth)), truth, np.ones(len(truth), bool), "otb")
-        for name, truth in make_labels().items()
-    ]
-    results = {"other": root / "results/other"}
-    return lambda: evaluate(clips, [], root / "out", results=results).scores["other"]["auc"]
+    def score(clips):
+        results = {"other": root / "results/other"}
+        return evaluate(clips, [], root / "out", results=results).scores["other"]["auc"]
+
+    return lambda: open_clips(root / "data"), score
 
 
 def got10k(root: Path):
     sys.path.append(str(Path(__file__).parents[1] / "tests/evaluation"))
+    from got10k.datasets import OTB
     from got10k.experiments import ExperimentOTB
     from toolkits import got10k_experiment
 
-    class Dataset(list):
-        seq_names = list(make_labels())  # noqa: RUF012
+    class Loaded(list):
+        pass
 
-    dataset = Dataset((None, truth) for truth in make_labels().values())
-    experiment = got10k_experiment(ExperimentOTB, dataset, root)
-    return lambda: experiment.report(["other"])["other"]["overall"]["success_score"]
+    def open_dataset():
+        dataset = object.__new__(OTB)  # Its constructor knows only the published names.
+        dataset.seq_dirs = sorted((root / "data").iterdir())
+        dataset.seq_names = [folder.name for folder in dataset.seq_dirs]
+        dataset.anno_files = [folder / "groundtruth_rect.txt" for folder in dataset.seq_dirs]
+        loaded = Loaded(dataset)
+        loaded.seq_names = dataset.seq_names
+        return loaded
+
+    def score(dataset):
+        report = got10k_experiment(ExperimentOTB, dataset, root).report(["other"])
+        return report["other"]["overall"]["success_score"]
+
+    return open_dataset, score
+
+
+def timed(work, *arguments):
+    began = time.process_time()
+    result = work(*arguments)
+    return time.process_time() - began, result
 
 
 def measure(side: str, root: Path) -> None:
-    score, seconds = {"ours": ours, "got10k": got10k}[side](root), []
-    for _ in range(REPEATS):
-        began = time.process_time()
-        auc = score()
-        seconds.append(time.process_time() - began)
-    print(json.dumps([min(seconds), auc]))
+    open_dataset, score = {"ours": ours, "got10k": got10k}[side](root)
+    opening, dataset = timed(open_dataset)
+    print(json.dumps([opening, *min(timed(score, dataset) for _ in range(REPEATS))]))
 
 
 def compare(their_python: str) -> None:
     seconds = []
     with tempfile.TemporaryDirectory() as root:
-        write_results(Path(root, "results/other"))
+        write_files(Path(root))
         for side, python in (("got10k", their_python), ("ours", sys.executable)):
             output = subprocess.check_output([python, __file__, side, root], text=True)
-            best, auc = json.loads(output.splitlines()[-1])
-            print(f"{side:8}{best:.3f} CPU s   AUC {auc:.6f}")
-            seconds.append(best)
-    print(f"{seconds[0] / seconds[1]:.2f} times as fast")
+            opening, scoring, auc = json.loads(output.splitlines()[-1])
+            print(f"{side:8}opening {opening:.2f}, scoring {scoring:.3f} CPU s; AUC {auc:.6f}")
+            seconds.append([opening, scoring, opening + scoring])
+    print("speed-up: opening {:.2f}, scoring {:.2f}, both {:.2f}".format(*np.divide(*seconds)))
 
 
 if __name__ == "__main__":

@@ -61,7 +61,11 @@ def _choose_clips(args: Namespace) -> tuple[list[Clip], list[str]]:
             notes.append(
                 f"The dataset lacks {len(missing)} of {args.subset}: {', '.join(missing)}."
             )
-    return add_attributes(clips, args.attributes) if args.attributes else clips, notes
+    if args.attributes:
+        clips = add_attributes(clips, args.attributes)
+        if plain := [clip.name for clip in clips if not clip.attributes]:
+            notes.append(f"Without any attribute: {', '.join(plain)}.")
+    return clips, notes
 
 
 def _parser() -> ArgumentParser:

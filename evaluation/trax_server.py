@@ -39,7 +39,9 @@ def _serve(spelling: str, threads: int | None) -> None:
             if request.type == TraxStatus.INITIALIZE:
                 ((region, _),) = request.objects
                 if region.type == Region.POLYGON:
-                    box = as_box(upright([value for point in region for value in point], padding=1))
+                    box = as_box(
+                        upright([value for point in region for value in point], as_vot=True)
+                    )
                 else:
                     box = region.bounds()
                 tracker.init(image, box)

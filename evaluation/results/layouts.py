@@ -12,13 +12,14 @@ import numpy as np
 from data_prep.clips import Clip
 from evaluation.overlaps import clip_to_frame
 from evaluation.results.lines import (
-    read_column,
+    read_property,
     read_regions,
+    read_times,
     region_lines,
     write_frames,
     write_times,
 )
-from evaluation.results.tables import format_numbers, parse_numbers, read_records, write_lines
+from evaluation.results.tables import format_numbers, read_records, write_lines
 from evaluation.runs import STARTED, TRACKED, Run
 from skimtrack.boxes import as_box
 from skimtrack.errors import InputError
@@ -26,7 +27,6 @@ from skimtrack.result_csv import HEADER, SCORE_DECIMALS, format_rows
 from skimtrack.trackers.base import Result
 
 _NO_BOX = "nan,nan,nan,nan"
-_TRUTH = {"1": True, "true": True, "0": False, "false": False}
 
 
 def file_name(name: str) -> str:
@@ -63,7 +63,7 @@ class Otb(Layout):
         if not self.path(folder, clip).is_file():
             return []
         run = read_regions(self.path(folder, clip), clip)
-        run.seconds = read_column(_times_path(folder, clip), clip)
+        run.seconds = read_times(_times_path(folder, clip), clip)
         return [run]
 
 
@@ -89,11 +89,11 @@ class Numbered(Layout):
         runs: list[Run] = []
         while path := _regions_path(name := f"{stem}_{len(runs) + 1:03d}"):
             run = read_regions(path, clip, self.late_starts)
-            run.scores = read_column(Path(f"{name}_confidence.value"), clip, blank=0)
+            run.scores = read_property(Path(f"{name}_confidence.value"), clip, blank=0.0)
             run.present &= ~np.isnan(run.scores)
-            run.seconds = read_column(Path(f"{stem}_time.txt"), clip, column=len(runs))
+            run.seconds = read_times(Path(f"{stem}_time.txt"), clip, column=len(runs))
             if np.isnan(run.seconds).all():
-                run.seconds = read_column(Path(f"{name}_time.value"), clip)
+                run.seconds = read_property(Path(f"{name}_time.value"), clip, blank=np.nan)
             runs.append(run)
         return runs
 
@@ -145,7 +145,7 @@ class ResultCsv(Layout):
             return []
         run = self._parse(path, clip)
         run.states[0], run.scores[0] = STARTED, 0
-        run.seconds = read_column(_times_path(folder, clip), clip)
+        run.seconds = read_times(_times_path(folder, clip), clip)
         return [run]
 
     def _parse(self, path: Path, clip: Clip) -> Run:
@@ -187,23 +187,17 @@ class Oxuva(ResultCsv):
 def _read_rows(path: Path, clip: Clip, columns: list[str], place: list[str]) -> Run:
     """Read a CSV of numbered frames; `place` names the frame's column and the box's four."""
     run = Run.empty(len(clip))
-    for line, record in read_records(path, columns):
-        frame, *box, score = parse_numbers([record[key] for key in (*place, "score")], path, line)
-        present = _TRUTH.get(record["present"].lower())
-        if present is None or not frame.is_integer():
-            raise InputError(
-                f"{path}, line {line}: expected a whole frame number and a presence of 1, 0, true "
-                f"or false, got {record[place[0]]!r} and {record['present']!r}"
-            )
-        index = int(frame) - clip.first_frame
+    table, rows, at = read_records(path, columns)
+    for row in rows:
+        frame = table.integer(row, at[place[0]])
+        index = frame - clip.first_frame
         if not 0 <= index < len(clip):
             continue
         if run.states[index] == TRACKED:
-            raise InputError(
-                f"{path}, line {line}: repeats frame {frame:g}; give one target a file"
-            )
-        run.states[index], run.boxes[index] = TRACKED, box
-        run.scores[index], run.present[index] = score, present
+            raise table.error(row, f"repeats frame {frame}; give each target a file of its own")
+        run.states[index], run.present[index] = TRACKED, table.flag(row, at["present"])
+        run.boxes[index] = [table.number(row, at[name]) for name in place[1:]]
+        run.scores[index] = table.number(row, at["score"])
     return run
 
 

@@ -5,7 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from data_prep.clips import Clip
-from evaluation.results.tables import format_numbers, read_binary_regions, read_numbers, write_lines
+from evaluation.results.tables import (
+    format_numbers,
+    read_binary_regions,
+    read_numbers,
+    read_values,
+    write_lines,
+)
 from evaluation.runs import FAILED, SKIPPED, STARTED, TRACKED, Run
 from skimtrack.errors import InputError
 
@@ -33,18 +39,22 @@ def read_regions(path: Path, clip: Clip, late_start: bool = False) -> Run:
     )
 
 
-def read_column(path: Path, clip: Clip, column: int = 0, blank: float = np.nan) -> np.ndarray:
-    """Read a number per frame; `blank` stands for one that is missing, as is a missing file."""
+def read_times(path: Path, clip: Clip, column: int = 0) -> np.ndarray:
+    """Read one run's seconds per frame from a file with a column per run, if there is one."""
     if not path.is_file():
-        return np.full(len(clip), blank)
+        return np.full(len(clip), np.nan)
     rows = read_numbers(path)
     if isinstance(rows, np.ndarray) and column < rows.shape[1]:
         return _align(rows[:, column], clip, path)
-    values = [row[column] if column < len(row) else blank for row in rows]
-    # Blank lines at the end were dropped, but here they are frames.
-    if len(values) != len(clip):
-        values += [blank] * (min(path.read_bytes().count(b"\n"), len(clip.footage)) - len(values))
-    return _align(np.array(values, float), clip, path)
+    values = [row[column] if column < len(row) else np.nan for row in rows]
+    return _align(np.array(values), clip, path)
+
+
+def read_property(path: Path, clip: Clip, blank: float) -> np.ndarray:
+    """Read a `.value` file; `blank` stands for an empty line, and for all of a missing file."""
+    if not path.is_file():
+        return np.full(len(clip), blank)
+    return _align(read_values(path, len(clip.footage), blank), clip, path)
 
 
 def region_lines(clip: Clip, run: Run) -> list[str]:
@@ -81,7 +91,7 @@ def _regions(
             polygons[index], boxes[index] = row, (*corners.min(axis=0), *np.ptp(corners, axis=0))
         else:
             raise InputError(
-                f"{path}, line {index + 1}: expected a box of 4 numbers, a polygon of 8, or one "
+                f"{path}: row {index + 1}: expected a box of 4 numbers, a polygon of 8, or one "
                 f"of the codes 0, 1 and 2, got {len(row)} numbers"
             )
     return states, boxes, None if np.isnan(polygons).all() else polygons

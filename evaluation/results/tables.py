@@ -1,18 +1,16 @@
 """The text, CSV and binary tables inside result files."""
 
-import csv
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from data_prep.labels.tables import read_text
+from data_prep.labels.tables import Row, Table, read_text
 from skimtrack.errors import InputError
 
-_SEPARATORS = str.maketrans(",;", "  ")
 _JOIN_LINES = bytes.maketrans(b"\n", b",")
 _EXACT_INTEGERS = 2**53
 _BINARY_KINDS = {0: "<I", 1: "<4f"}
@@ -21,14 +19,29 @@ _BINARY_POLYGON = 2
 
 def read_numbers(path: Path) -> np.ndarray | list[list[float]]:
     """Return each line's numbers, in an array when the file is a plain table of them."""
-    if (table := _fixed_point_table(path.read_bytes())) is not None:
-        return table
-    lines = read_text(path).translate(_SEPARATORS).rstrip().splitlines()
-    if lines and all(map(str.strip, lines)):
-        # Failing that, the lines differ in length, or there is a mistake to point at.
-        with suppress(ValueError):
-            return np.loadtxt(lines, comments=None, ndmin=2)
-    return [parse_numbers(line.split(), path, number) for number, line in enumerate(lines, 1)]
+    if (numbers := _fixed_point_table(path.read_bytes())) is not None:
+        return numbers
+    if text := read_text(path).strip():
+        for delimiter in ",", None:
+            with suppress(ValueError):
+                return np.loadtxt(text.splitlines(), delimiter=delimiter, comments=None, ndmin=2)
+    # The lines differ in length, a spreadsheet has saved them, or there is a mistake to point at.
+    table = Table(path)
+    rows = [row for row in table.rows if row.cells]
+    return [[table.number(row, column) for column in range(len(row.cells))] for row in rows]
+
+
+def read_values(path: Path, frames: int, blank: float) -> np.ndarray:
+    """Read one of VOT's `.value` files, in which an empty line is a frame too."""
+    lines, values = read_text(path).splitlines(), []
+    while len(lines) > frames and not lines[-1].strip():
+        lines.pop()
+    for number, line in enumerate(lines, 1):
+        try:
+            values.append(float(line.strip() or blank))
+        except ValueError:
+            raise InputError(f"{path}:{number}: expected a number, not {line[:40]!r}") from None
+    return np.array(values)
 
 
 def _fixed_point_table(data: bytes) -> np.ndarray | None:
@@ -55,30 +68,16 @@ def _fixed_point_table(data: bytes) -> np.ndarray | None:
     return None
 
 
-def parse_numbers(cells: Sequence[str], path: Path, line: int) -> list[float]:
-    """An empty cell is NaN."""
-    try:
-        return [float(cell.strip() or "nan") for cell in cells]
-    except ValueError:
-        shown = ",".join(cells)[:80]
-        raise InputError(f"{path}, line {line}: expected numbers, got {shown!r}") from None
-
-
-def read_records(path: Path, columns: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield each CSV row with its line number. Without a header, `columns` gives the order."""
-    reader = csv.reader(read_text(path).splitlines())
-    names = list(columns)
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if set(columns) <= set(map(str.lower, cells)):
-                names = [cell.lower() for cell in cells]
-            elif len(cells) == len(names) and any(cells):
-                yield reader.line_num, dict(zip(names, cells, strict=True))
-            elif any(cells):
-                raise csv.Error(f"expected the columns {','.join(names)}, got {len(cells)} cells")
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}") from None
+def read_records(path: Path, columns: Sequence[str]) -> tuple[Table, list[Row], dict[str, int]]:
+    """Return a CSV, its data rows, and each column's place: by the header, or else as given."""
+    table = Table(path)
+    rows = [row for row in table.rows if row.cells]
+    names = [cell.lower() for cell in rows[0].cells] if rows else []
+    has_header = set(columns) <= set(names)
+    if len(rows) <= has_header:
+        raise InputError(f"{path}: holds no results")
+    places = {name: (names if has_header else columns).index(name) for name in columns}
+    return table, rows[has_header:], places
 
 
 def read_binary_regions(path: Path) -> list[list[float]]:

@@ -85,6 +85,7 @@ def test_files_have_a_line_for_frames_before_the_target_shows(tmp_path):
         ("square.txt", "1,2,3,4\n5,6,7,8"),
         ("square.txt", "\ufeff1\t2\t3\t4\r\n5\t6\t7\t8\r\n\r\n"),
         ("square.txt", "1; 2; 3; 4\n5  6  7  8e0\n"),
+        ("square.txt", "1,5;2,5;3,5;4,5\n5,0;6,0;7,0;8,0\n"),
         ("square/square_001.txt", "1\n5,6,12,6,12,14,5,14\n"),
         ("square.csv", HEADER + "0,0,0,1,2,3,4,1,1\n1,0.04,0,5,6,7,8,0.5,1\n"),
     ],
@@ -96,7 +97,7 @@ def test_other_peoples_spellings(tmp_path, name, text):
 
 
 @given(
-    st.lists(st.tuples(st.floats(-2000, 2000), st.floats(-1, 1) | st.floats()), min_size=1),
+    st.lists(st.tuples(st.floats(-2000, 2000), st.floats(-1e9, 1e9) | st.just(np.nan)), min_size=1),
     st.integers(0, 14),
     st.sampled_from(["", "1.5,2\n", "3.125\n", "7", "12345678"]),
 )
@@ -130,17 +131,18 @@ def test_oxuva_repeats_an_answer_over_missing_frames(tmp_path):
         ("other.txt", "", r"no results for 1 of 1 sequences.*square\.txt"),
         ("square.txt", "", r"square\.txt: has 0 lines, but square has 3 frames"),
         ("square.txt", "1,2,3,4\n" * 4, "has 4 lines, but square has 3 frames"),
-        ("square.txt", "1,2,3,4\n1,2,x,4\n1,2,3,4\n", "line 2: expected numbers, got '1,2,x,4'"),
-        ("square.txt", "1,2,3,4\n\n1,2,3,4\n1,2,3,4\n", "line 2: expected a box"),
-        ("square.txt", "1,2,3\n" * 3, "line 1: expected a box"),
+        ("square.txt", "1,2,3,4\n1,2,x,4\n1,2,3,4\n", r"square\.txt:2: column 3 .* 'x'"),
+        ("square.txt", "1\n7\n1,2,3,4\n", "row 2: expected a box"),
+        ("square.txt", "1,2,3\n" * 3, "row 1: expected a box"),
         ("square.csv", HEADER + "0,0,0,1,2,3,4,1,1\n1,0,0,1,2,3,4,1,1\n", "no row for frame 2"),
         (
             "square.csv",
             HEADER + "0,0,0,1,2,3,4,1,1\n0,0,1,1,2,3,4,1,1\n",
-            "line 3: repeats frame 0",
+            ":3: repeats frame 0",
         ),
-        ("square.csv", HEADER + "0,0,0,1,2,3,4,1,maybe\n", "line 2.*'maybe'"),
-        ("square.csv", HEADER + "0,0,0,1,2\n", "line 2: expected the columns"),
+        ("square.csv", HEADER + "0,0,0,1,2,3,4,1,maybe\n", ":2: .*'maybe'"),
+        ("square.csv", HEADER + "0,0,0,1,2\n", ":2: column 9"),
+        ("square.csv", HEADER, "holds no results"),
     ],
 )
 def test_a_bad_file_is_named_with_its_line(tmp_path, name, text, message):
