@@ -9,7 +9,7 @@ from skimtrack.crops import region_matrix, warp
 
 TILE = 160
 COLUMNS = 8
-ROWS_PER_DATASET = 3
+TILES = 3 * COLUMNS
 BOX_COLOUR, OUTLINE_COLOUR = (0, 255, 0), (255, 0, 255)
 
 
@@ -22,12 +22,11 @@ def contact_sheet(store: Store) -> np.ndarray | None:
             continue
         rows.append(_captioned(np.zeros((22, TILE * COLUMNS, 3), np.uint8), name))
         # Spread evenly over the tracks, and along them, where labels that lag the frames show.
-        places = np.linspace(0, len(tracks), COLUMNS * ROWS_PER_DATASET, endpoint=False)
         tiles = []
-        for place in places:
-            track = tracks[int(place)]
+        for place in range(TILES):
+            track = tracks[place * len(tracks) // TILES]
             first, stop = store.track_start[track : track + 2]
-            tiles.append(_tile(store, first + int(place % 1 * (stop - first)), track))
+            tiles.append(_tile(store, first + place * (stop - first) // TILES, track))
         rows += [np.hstack(tiles[i : i + COLUMNS]) for i in range(0, len(tiles), COLUMNS)]
     return np.vstack(rows) if rows else None
 
