@@ -10,10 +10,9 @@ from scipy.optimize import minimize
 from tqdm import tqdm
 
 import skimtrack
-from data_prep.absences import with_absences
 from data_prep.clips import Clip
 from evaluation.metrics import long_term_f
-from export.validation import shortened
+from export.validation import shortened, with_enough_absences
 from skimtrack.boxes import as_box, iou
 from skimtrack.bundle import Bundle
 from skimtrack.trackers.splt.search import Search
@@ -35,11 +34,11 @@ def calibrate(bundle: Bundle, clips: Sequence[Clip], loops: Sequence[str]) -> di
     per_clip = SAMPLED_FRAMES // len(clips)
     samples = [
         _candidates(bundle, prior, clip, per_clip)
-        for clip in tqdm(clips, "Calibrating", leave=False, disable=None)
+        for clip in tqdm(with_enough_absences(clips), "Calibrating", leave=False, disable=None)
     ]
     found: dict[str, Any] = fit_thresholds(samples, np.array([getattr(prior, w) for w in WEIGHTS]))
     if len(loops) > 1:
-        trials = [with_absences(clip) for clip in shortened(clips, TRACKED_FRAMES)]
+        trials = with_enough_absences(shortened(clips, TRACKED_FRAMES))
         scores = {loop: _f_score(bundle, trials, {**found, "loop": loop}) for loop in loops}
         print("Validation F by loop: " + ", ".join(f"{k} {v:.3f}" for k, v in scores.items()))
         found["loop"] = max(loops, key=lambda loop: scores[loop] + LOOP_MARGIN * (loop == loops[0]))

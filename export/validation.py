@@ -7,10 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from checkpoints.run_folder import read_record
+from data_prep.absences import with_absences
 from data_prep.clips import Clip
 from data_prep.store import Store
 
 MOST_CLIPS = 24
+ENOUGH_ABSENT = 0.05
 
 
 def validation_clips(run: Path) -> list[Clip]:
@@ -33,4 +35,14 @@ def shortened(clips: Sequence[Clip], frames: int) -> list[Clip]:
     return [
         replace(clip, truth=clip.truth[:cap], labelled=clip.labelled[:cap], polygons=None, tags={})
         for clip in chosen
+    ]
+
+
+def with_enough_absences(clips: Sequence[Clip]) -> list[Clip]:
+    """Hide the target for a while in the clips where it hardly ever leaves by itself."""
+    return [
+        clip
+        if np.isnan(clip.truth[clip.labelled, 0]).mean() >= ENOUGH_ABSENT
+        else replace(with_absences(clip), name=clip.name)
+        for clip in clips
     ]

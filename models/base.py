@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 from torch import Tensor, nn
 
 from skimtrack.crops import CropSpec
+from skimtrack.windows import Tiling
 
 
 class Pairs(NamedTuple):
@@ -36,6 +37,10 @@ class Siamese(Network):
         super().__init__()
         self.template = template
         self.search = search
+
+    @property
+    def training_search(self) -> CropSpec:
+        return self.search
 
     def geometry(self) -> dict[str, Any]:
         return {"template": self.template, "search": self.search}
@@ -74,7 +79,7 @@ class Skimmer(Siamese):
 
     role = "skimmer"
     outputs = ("scores",)
-    overlap: float  # The share of a window's side that the next window covers again.
+    tiling: Tiling
 
     def geometry(self) -> dict[str, Any]:
-        return {**super().geometry(), "overlap": self.overlap}
+        return {**super().geometry(), "tiling": self.tiling}

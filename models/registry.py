@@ -7,6 +7,9 @@ from typing import Any
 import torch
 
 from models.base import Network
+from models.paper.regressor import SiameseRPN
+from models.paper.siamfc import AlexSiamFC
+from models.paper.skimmer import WindowClassifier
 from models.regressor import AnchorFreeRegressor
 from models.siamfc import FastSiamFC
 from models.skimmer import DenseSkimmer
@@ -14,9 +17,9 @@ from models.verifier import Verifier
 from skimtrack.crops import CropSpec
 from skimtrack.errors import InputError
 
-KINDS: dict[str, type[Network]] = {
-    kind.__name__: kind for kind in (FastSiamFC, AnchorFreeRegressor, Verifier, DenseSkimmer)
-}
+_FAST = (FastSiamFC, AnchorFreeRegressor, DenseSkimmer)
+_PAPER = (AlexSiamFC, SiameseRPN, WindowClassifier)
+KINDS: dict[str, type[Network]] = {kind.__name__: kind for kind in (*_FAST, *_PAPER, Verifier)}
 
 
 def build(spec: Mapping[str, Any]) -> Network:
@@ -31,9 +34,9 @@ def build(spec: Mapping[str, Any]) -> Network:
         for key, value in arguments.items():
             if signature.parameters[key].annotation is CropSpec:
                 arguments[key] = CropSpec(**value)
-    except TypeError as error:
+    except (TypeError, ValueError) as error:
         valid = ", ".join(signature.parameters)
         raise InputError(f"network {name}: {error}; its options are {valid}") from error
     network = KINDS[name](**arguments)
     network.spec = dict(spec)
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return network.to(memory_format=torch.channels_last)

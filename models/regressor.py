@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from models.base import Pairs, Regressor
+from models.distributed import mean_over_ranks
 from models.fusion import STRIDE, Fusion
 from models.layers import SeparableBlock, box_centres, cell_centres
 from models.losses.focal import quality_focal_loss
@@ -61,7 +62,7 @@ class AnchorFreeRegressor(Regressor):
         reach = (0.3 * truth[..., 2:]).clamp(min=STRIDE / 2)
         positive = (offset <= reach).all(-1) & pairs.present[:, None]
         overlap, generalised = overlaps(boxes, truth)
-        count = positive.sum().clamp(min=1)
+        count = mean_over_ranks(positive.sum())
         box_loss = ((1 - generalised) * positive).sum() / count
         score_loss = quality_focal_loss(logits, overlap.detach() * positive) / count
         return BOX_LOSS_WEIGHT * box_loss + score_loss

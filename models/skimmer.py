@@ -4,10 +4,12 @@ import torch
 from torch import Tensor, nn
 
 from models.base import Pairs, Skimmer
+from models.distributed import mean_over_ranks
 from models.fusion import STRIDE, Fusion
 from models.layers import box_centres, cell_centres
 from models.losses.focal import quality_focal_loss
 from skimtrack.crops import CropSpec
+from skimtrack.windows import Tiling
 
 
 class DenseSkimmer(Skimmer):
@@ -22,7 +24,7 @@ class DenseSkimmer(Skimmer):
         depth: int = 1,
     ) -> None:
         super().__init__(template, search)
-        self.overlap = overlap
+        self.tiling = Tiling(overlap)
         self.fusion = Fusion(backbone, template.size, neck, width, depth)
         self.head = nn.Conv2d(width, 1, 1)
         assert self.head.bias is not None
@@ -43,4 +45,4 @@ class DenseSkimmer(Skimmer):
         distance = (centres - box_centres(pairs.box)[:, None, None]).norm(dim=-1) / STRIDE
         # 1 for the cell nearest the target's centre, fading to 0 two cells away.
         wanted = torch.clamp((1.75 - distance), 0, 1) * pairs.present[:, None, None]
-        return quality_focal_loss(logits, wanted) / wanted.sum().clamp(min=1)
+        return quality_focal_loss(logits, wanted) / mean_over_ranks(wanted.sum())

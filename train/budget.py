@@ -42,7 +42,7 @@ class Plan(Callback):
     def __init__(
         self, folder: Path, recipe: dict[str, Any], steps: int | None, deadline: float | None
     ) -> None:
-        """`steps`, when known, wins over the `time.monotonic` deadline, and that over the config."""
+        """Known `steps` win over the `time.monotonic` deadline, and that over the config."""
         self.folder, self.recipe, self.steps, self.deadline = folder, recipe, steps, deadline
 
     def on_fit_start(self, trainer: Trainer, pl_module: Any) -> None:
@@ -76,7 +76,7 @@ def _steps_until(deadline: float, trainer: Any, stage: Any) -> int:
         optimiser.zero_grad()
         loss.item()  # Waits for a GPU to finish.
         ends.append(time.monotonic())
-        if len(ends) >= 3 and ends[-1] > stop:
+        if trainer.strategy.broadcast(len(ends) >= 3 and ends[-1] > stop):
             break
     stage.network.load_state_dict(saved)
     warm = ends[len(ends) // 2 :]

@@ -1,26 +1,28 @@
 """One stage from start to finish: starting weights, Lightning's loop, and the saved result."""
 
+import shutil
 import time
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
-
-from pytorch_lightning.utilities import rank_zero_only
 
 from checkpoints import SHIPPED
 from checkpoints.run_folder import find_weights, stage_weights
 from checkpoints.weights import load_weights, save_weights
+from models.distributed import synchronise_norms
 from skimtrack.errors import InputError
 from skimtrack.files import write_text
 from train import history
 from train.budget import Plan, recorded_steps
 from train.children import run_stage
+from train.cluster import is_first_rank, on_first_rank
 from train.hardware import keep_freed_memory, share_cores
 from train.lightning_cli import StageCLI
 from train.options import Options
-from train.resuming import KeepLast, checkpoint_in
+from train.pictures import ValidationPictures
+from train.resuming import KeepLast, checkpointed_network
 from train.runs import Run, exclusive, open_run, say
 from train.stages.cascade import Mine
+from train.starting import start
 
 DEMO_MINUTES = 1.0
 MINING_SHARE = 0.4
@@ -31,7 +33,7 @@ def run_one_stage(options: Options, started: float) -> None:
     """`started` is the `time.monotonic` at which the command, and so its budget, began."""
     cli = StageCLI(options)
     run = open_run(options)
-    minutes = run.budget(options, DEMO_MINUTES)
+    minutes = run.budget(options, DEMO_MINUTES * (3 if options.stage == "cascade" else 1))
     keep_freed_memory()
     share_cores(cli.datamodule.workers, cli.trainer.num_devices)
     if options.action != "fit":
@@ -39,49 +41,77 @@ def run_one_stage(options: Options, started: float) -> None:
         return
     if options.stage == "cascade" and not stage_weights(run.folder, "verifier").is_file():
         say("This run has no verifier yet, so that is trained first.")
-        run_stage("verifier", run, options, minutes and minutes / 2)
-    with exclusive(run.folder / options.stage) if rank_zero_only.rank == 0 else nullcontext():
+        run_stage("verifier", run, options, minutes and minutes / 3)
+        on_first_rank(lambda: None)  # Only rank 0 knows when the weights are written.
+    with exclusive(run.folder / options.stage):
         _fit(cli, run, minutes and started + 60 * minutes)
 
 
 def _fit(cli: Any, run: Run, deadline: float | None) -> None:
-    name, stage, trainer = cli.options.stage, cli.model, cli.trainer
+    name, stage, data, trainer = cli.options.stage, cli.model, cli.datamodule, cli.trainer
     folder, result = run.folder / name, stage_weights(run.folder, name)
-    checkpoint = checkpoint_in(folder)
-    steps = recorded_steps(folder, cli.recipe()) if checkpoint or result.is_file() else None
+    checkpoint = folder / "last.ckpt"
+    resumed = checkpointed_network(checkpoint)
+    steps = recorded_steps(folder, cli.recipe()) if resumed or result.is_file() else None
     if result.is_file():
         print(f"{result} is already trained. {history.describe(folder)}")
         return
+    if not resumed and is_first_rank():
+        # Left by an attempt that never reached a checkpoint, perhaps with other options.
+        shutil.rmtree(folder / "logs", ignore_errors=True)
+        (folder / "mined.npy").unlink(missing_ok=True)
 
-    start = stage_weights(run.folder, "verifier") if name == "cascade" else None
-    inherited = _start_from(start or run.starting_weights(stage.role), stage, run, bool(checkpoint))
+    is_cascade = name == "cascade"
+    first = (
+        stage_weights(run.folder, "verifier") if is_cascade else run.starting_weights(stage.role)
+    )
+    inherited = start(stage, first, run.record.init == "random", resumed)
     _connect(cli, run)
-    data = cli.datamodule
-    if name == "cascade":
+    if trainer.world_size > 1:
+        synchronise_norms(stage.network)
+    if is_cascade:
         seconds = deadline and max(1.0, MINING_SHARE * (deadline - time.monotonic()))
         trainer.callbacks.append(Mine(data, folder / "mined.npy", seconds))
-    trainer.callbacks += [Plan(folder, cli.recipe(), steps, deadline), KeepLast(folder)]
-    if trainer.is_global_zero:
-        backbone = stage.network.spec.get("backbone", "its own layers")
-        say(f"{name}: {stage.network.spec['kind']} on {backbone}, from {data.catalog.describe()}")
-        if checkpoint:
-            say(f"{name}: continuing from {checkpoint}")
+    plan = Plan(folder, cli.recipe(), steps, deadline)
+    trainer.callbacks += [plan, ValidationPictures(folder), KeepLast(checkpoint)]
+    _announce(cli, checkpoint if resumed else None)
+    if is_first_rank():
         write_text(folder / "config.yaml", cli.parser.dump(cli.config, skip_none=False))
 
-    trainer.fit(stage, datamodule=data, ckpt_path=checkpoint, weights_only=True)
-    if trainer.global_step < trainer.max_steps:
-        raise InputError(f"{name} stopped at step {trainer.global_step}; run again to continue")
-    if stage.validated_at != trainer.global_step:
-        trainer.validate(stage, datamodule=data, verbose=False)
+    _learn(cli, checkpoint if resumed else None)
     if not trainer.is_global_zero:
         return
     print(history.describe(folder))
-    if start is not None and not _cascade_helped(folder, len(data.mined)):
-        save_weights(result, load_weights(start).network, inherited)
+    if first and is_cascade and not _cascade_helped(folder, len(data.mined)):
+        save_weights(result, load_weights(first).network, inherited)
     else:
         save_weights(result, stage.network, [*inherited, *data.catalog.video_names()])
-    (folder / "last.ckpt").unlink(missing_ok=True)
+    checkpoint.unlink(missing_ok=True)
     print(f"Wrote {result}")
+
+
+def _announce(cli: Any, checkpoint: Path | None) -> None:
+    name, spec = cli.options.stage, cli.model.network.spec
+    network = spec["kind"] + (f" on {spec['backbone']}" if "backbone" in spec else "")
+    say(f"{name}: {network}, from {cli.datamodule.catalog.describe()}")
+    if name == "cascade" and cli.options.preset != "paper":
+        say("For the paper's ResNet50, run: python -m train verifier --cascade --preset paper")
+    if checkpoint:
+        say(f"{name}: continuing from {checkpoint}")
+
+
+def _learn(cli: Any, checkpoint: Path | None) -> None:
+    stage, trainer = cli.model, cli.trainer
+    try:
+        trainer.fit(stage, datamodule=cli.datamodule, ckpt_path=checkpoint, weights_only=True)
+    except SystemExit:
+        # Lightning answers SIGTERM by exiting with status 0, as though the work were done.
+        say(f"{cli.options.stage} was stopped; run the same command again to continue")
+        raise SystemExit(143 if trainer.received_sigterm else 130) from None
+    if trainer.global_step < trainer.max_steps:
+        raise InputError(f"training ended at step {trainer.global_step}; run again to continue")
+    if stage.validated_at != trainer.global_step:
+        trainer.validate(stage, datamodule=cli.datamodule, verbose=False)
 
 
 def _measure(cli: Any, run: Run) -> None:
@@ -104,41 +134,10 @@ def _connect(cli: Any, run: Run) -> None:
     if cli.options.stage == "cascade":
         own = find_weights(run.folder, "regressor")
         path = own or stage_weights(SHIPPED, "regressor")
-        say(
-            f"cascade: mining with {'the regressor of this run' if own else 'the shipped regressor'}"
-        )
+        whose = "this run's" if own else "the shipped"
+        say(f"cascade: mining with {whose} regressor")
         data.mining, data.regressor = cli.config_init.mining, load_weights(path).network
         stage.pair_with(data.regressor)
-
-
-def _start_from(path: Path | None, stage: Any, run: Run, resuming: bool) -> list[str]:
-    """Load the starting weights, freeze what stays fixed, and return the videos that they saw."""
-    inherited: list[str] = []
-    if path is not None:
-        weights = load_weights(path)
-        try:
-            stage.network.load_state_dict(weights.network.state_dict())
-        except RuntimeError as error:
-            raise InputError(
-                f"{path} holds another network than the one configured ({weights.network.spec}); "
-                "add --init imagenet to start afresh"
-            ) from error
-        inherited, stage.rate_share = weights.trained_on, stage.schedule.finetune
-    for backbone in stage.backbones if run.record.init != "random" else []:
-        if path is None and not resuming:
-            _download(backbone)
-        backbone.freeze(stage.schedule.frozen_convs, stage.schedule.frozen_norms)
-    return inherited
-
-
-def _download(backbone: Any) -> None:
-    try:
-        backbone.load_imagenet()
-    except Exception as error:  # The hub client's failures share no narrower base class.
-        raise InputError(
-            f"could not get the ImageNet weights of {backbone.name}: {error}\nCheck the network, "
-            "choose another --model.network.backbone, or use --init random"
-        ) from error
 
 
 def _cascade_helped(folder: Path, mined: int) -> bool:

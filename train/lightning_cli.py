@@ -2,12 +2,14 @@
 
 import json
 import logging
+import os
 import warnings
 from typing import Any
 
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
-from pytorch_lightning.loggers import CSVLogger
+from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
 
+from train.cluster import launched_job
 from train.hardware import default_precision
 from train.options import CONFIGS, Options
 from train.progress import StepBar
@@ -30,7 +32,7 @@ STAGES: dict[str, tuple[Any, Any]] = {
 class StageCLI(LightningCLI):
     def __init__(self, options: Options) -> None:
         _quieten_lightning()
-        self.options = options
+        self.options, job = options, launched_job()
         # The cascade's config holds only what differs from the verifier's.
         layers = ["verifier", "cascade"] if options.stage == "cascade" else [options.stage]
         presets = [f"--config={CONFIGS / options.preset / layer}.yaml" for layer in layers]
@@ -43,7 +45,8 @@ class StageCLI(LightningCLI):
             auto_configure_optimizers=False,
             parser_kwargs={"prog": "python -m train STAGE", "usage": "%(prog)s [options]"},
             trainer_defaults={
-                "devices": 1,
+                "devices": job.ranks // job.nodes if job else 1,
+                "num_nodes": job.nodes if job else 1,
                 "precision": default_precision(),
                 "max_epochs": 1,  # One pass over a stream as long as the schedule.
                 "num_sanity_val_steps": -1,  # Measures the network before training.
@@ -59,18 +62,30 @@ class StageCLI(LightningCLI):
         if self.options.stage in ("verifier", "cascade"):
             parser.add_argument("--mining", type=Mining, default=Mining())
 
-    def instantiate_trainer(self, **kwargs: Any) -> Any:
-        if self.config.trainer.logger is None:
-            fitting = self.options.action == "fit"
-            kwargs["logger"] = fitting and CSVLogger(
-                self.options.folder / self.options.stage, "logs"
-            )
-        return super().instantiate_trainer(**kwargs)
-
     def _instantiate_trainer(self, config: dict[str, Any], callbacks: list[Any]) -> Any:
+        config["sync_batchnorm"] = False  # Always done, by `models.distributed`.
+        if config["logger"] is None:
+            config["logger"] = self.options.action == "fit" and self._loggers()
         if config["enable_progress_bar"] is not False:
             callbacks = [*callbacks, StepBar(self.options.stage)]
         return super()._instantiate_trainer(config, callbacks)
+
+    def _loggers(self) -> list[Logger]:
+        run, stage = self.options.folder, self.options.stage
+        loggers: list[Logger] = [CSVLogger(run / stage, "logs")]
+        if self.options.wandb:
+            os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+            project, name = os.environ.get("WANDB_PROJECT", "skimtrack"), run.resolve().name
+            loggers.append(
+                WandbLogger(
+                    f"{name}/{stage}",
+                    run / stage,
+                    project=project,
+                    group=name,
+                    config=self.recipe(),
+                )
+            )
+        return loggers
 
     def recipe(self) -> dict[str, Any]:
         """Return, by dotted name, the settings that decide what is learnt."""

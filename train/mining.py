@@ -40,8 +40,13 @@ class Inspection:
         return self.overlaps < WRONG_OVERLAP
 
     @property
+    def choice(self) -> int:
+        """The proposal that the verifier likes best."""
+        return int(self.cosines[: len(self.cosines) - self.present].argmax())
+
+    @property
     def picks_target(self) -> bool:
-        return bool(self.overlaps[self.cosines[:-1].argmax()] >= 0.5)
+        return bool(self.overlaps[self.choice] >= 0.5)
 
 
 def inspect_pairs(regressor: Regressor, verifier: Verifier, pairs: Pairs) -> list[Inspection]:

@@ -23,6 +23,7 @@ class Options:
     folder: Path
     init: str | None
     minutes: float | None
+    wandb: bool
     lightning: list[str]
 
 
@@ -54,6 +55,7 @@ def parse(argv: Sequence[str]) -> Options:
         args.out or Path("runs") / preset,
         args.init,
         args.minutes,
+        args.wandb,
         lightning,
     )
 
@@ -91,4 +93,5 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--minutes", type=_minutes, metavar="N", help="fit the schedules to this time")
     add("--cascade", action="store_true", help="fine-tune the verifier on mined mistakes")
+    add("--wandb", action="store_true", help="log to Weights & Biases as well as to CSV")
     return parser

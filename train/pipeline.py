@@ -6,19 +6,19 @@ from pathlib import Path
 
 from checkpoints import SHIPPED as SHIPPED_CHECKPOINTS
 from checkpoints.run_folder import stage_weights
-from data_prep.absences import with_absences
 from data_prep.parallel import available_cores
 from evaluation.api import Evaluation, evaluate
 from evaluation.report import Training, format_summary, write_report
 from evaluation.specs import TrackerSpec
 from export.bundling import export_bundle, gather
 from export.folders import replacing
-from export.validation import shortened, validation_clips
+from export.validation import shortened, validation_clips, with_enough_absences
 from skimtrack.bundle import SHIPPED
 from skimtrack.errors import InputError
 from skimtrack.tracking import DEFAULT_TRACKER
 from train import history
 from train.children import run_stage
+from train.cluster import is_first_rank
 from train.options import Options
 from train.runs import Run, exclusive, open_run, say
 
@@ -35,7 +35,8 @@ def train_all(options: Options, started: float) -> None:
     with exclusive(options.folder):
         run = open_run(options)
         _train_stages(run, options, started)
-        _deliver(run)
+        if is_first_rank():
+            _deliver(run)
 
 
 def _train_stages(run: Run, options: Options, started: float) -> None:
@@ -106,7 +107,7 @@ def _compare(run: Run, trained: Path, earlier: Path) -> Evaluation | None:
     specs = [TrackerSpec(name, trained, label=name) for name in REPORTED_TRACKERS]
     specs += [TrackerSpec(name, earlier, label=f"{name} ({label})") for name in REPORTED_TRACKERS]
     return evaluate(
-        map(with_absences, clips),
+        with_enough_absences(clips),
         specs,
         run.folder / "evaluation",
         protocol="longterm",

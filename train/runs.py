@@ -16,8 +16,9 @@ from data_prep.demo import write_demo
 from data_prep.prepare import prepare
 from data_prep.store import Store, is_store
 from skimtrack.errors import InputError
+from train.cluster import is_first_rank, on_first_rank
 from train.options import Options
-from train.sampling.catalog import Part
+from train.sampling.sources import Part
 
 FRESH_STARTS = ("imagenet", "random")
 _VERSIONED = ("skimtrack-train", "torch", "pytorch-lightning", "timm", "albumentations", "numpy")
@@ -70,12 +71,16 @@ class Run:
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    if is_first_rank():
+        print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     """Hold a folder against other commands. The system frees it however this one ends."""
+    if not is_first_rank():
+        yield
+        return
     folder.mkdir(parents=True, exist_ok=True)
     try:
         held = FileLock(folder / ".lock").acquire(blocking=False)
@@ -87,6 +92,14 @@ def exclusive(folder: Path) -> Iterator[None]:
 
 def open_run(options: Options) -> Run:
     """Create the run, or check that the command asks for the run that the folder holds."""
+    on_first_rank(lambda: _settle(options))
+    record = read_record(options.folder)
+    if record is None:
+        raise InputError(f"this rank sees no run in {options.folder}; all nodes must share it")
+    return Run(options.folder, record)
+
+
+def _settle(options: Options) -> None:
     folder = options.folder
     for path in (*options.datasets, *options.val):
         if not path.exists():
@@ -108,7 +121,7 @@ def open_run(options: Options) -> Run:
         val = [str(path.resolve()) for path in options.val] or (old.val if old else [])
         init = init or (old.init if old else "shipped" if options.preset == "fast" else "imagenet")
         # Nothing trained yet means nothing to protect, so a corrected command may go ahead.
-        settled = old if any([*folder.glob("*.safetensors"), *folder.glob("*/*.ckpt")]) else None
+        settled = old if any([*folder.glob("*.safetensors"), *folder.glob("*/last.ckpt")]) else None
         if settled:
             _require_same(folder, "--preset", settled.preset, options.preset)
             _require_same(folder, "--init", settled.init, init)
@@ -127,7 +140,7 @@ def open_run(options: Options) -> Run:
                 f"with --init {folder} to go on from these weights"
             )
         if old and (old.preset, old.init, old.fingerprints) == (options.preset, init, fingerprints):
-            return Run(folder, old)
+            return
         record = RunRecord(
             options.preset,
             init,
@@ -139,7 +152,6 @@ def open_run(options: Options) -> Run:
             _versions(),
         )
         write_record(folder, record)
-        return Run(folder, record)
 
 
 def _require_same(folder: Path, option: str, recorded: str, asked: str) -> None:

@@ -16,7 +16,8 @@ class Schedule:
         optimiser: AdamW, or SGD with momentum 0.9.
         rate: The highest learning rate.
         final: The last rate, as a share of the highest.
-        decay: How the rate falls from the highest to the last.
+        decay: How the rate falls from the highest to the last; a step comes 60% of the way.
+        epochs: If set, the rate changes only this many times less one, at equal intervals.
         warmup: Share of the steps over which the rate first rises.
         weight_decay: Applied to kernels and matrices, not to biases and norms.
         backbone: The backbone's rate, as a share of the rest's.
@@ -28,7 +29,8 @@ class Schedule:
     optimiser: Literal["adamw", "sgd"] = "adamw"
     rate: float = 3e-3
     final: float = 0.01
-    decay: Literal["cosine", "geometric"] = "cosine"
+    decay: Literal["cosine", "geometric", "step"] = "cosine"
+    epochs: int | None = None
     warmup: float = 0.03
     weight_decay: float = 0.05
     backbone: float = 1.0
@@ -38,8 +40,12 @@ class Schedule:
 
     def rate_at(self, step: int, steps: int) -> float:
         done = step / max(1, steps - 1)
+        if self.epochs:
+            done = step * self.epochs // steps / max(1, self.epochs - 1)
         if self.decay == "geometric":
             share = self.final**done
+        elif self.decay == "step":
+            share = 1.0 if step < 0.6 * steps else self.final
         else:
             share = self.final + (1 - self.final) * (1 + math.cos(math.pi * done)) / 2
         return self.rate * share * min(1.0, (step + 1) / max(1.0, self.warmup * steps))

@@ -29,10 +29,10 @@ class Graph:
         options.intra_op_num_threads = threads or min(4, os.cpu_count() or 1)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        self._inputs = [node.name for node in self._session.get_inputs()]
+        self.shapes = {node.name: node.shape[1:] for node in self._session.get_inputs()}
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
-        return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
+        return self._session.run(None, dict(zip(self.shapes, inputs, strict=True)))
 
 
 class Bundle:

@@ -24,6 +24,14 @@ class CropSpec:
     shape: Literal["context", "square", "stretch"] = "context"
     fill: int | None = None
 
+    def __post_init__(self) -> None:
+        if self.shape not in ("context", "square", "stretch"):
+            raise ValueError(f"a crop's shape is context, square or stretch, not {self.shape!r}")
+        if not (isinstance(self.size, int) and self.size > 0 and 0 < self.scale < math.inf):
+            raise ValueError(f"a crop's size and scale must be positive, got {self}")
+        if self.fill not in (None, *range(256)):
+            raise ValueError(f"a crop's fill is a grey level from 0 to 255, not {self.fill!r}")
+
     def region(self, box: Box) -> Box:
         """Return the part of the frame, centred on `box`, that the crop shows."""
         width, height = box[2], box[3]

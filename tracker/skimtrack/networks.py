@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from skimtrack.boxes import Box, as_box
-from skimtrack.bundle import MANIFEST, Bundle
+from skimtrack.bundle import MANIFEST, Bundle, Graph
 from skimtrack.crops import CropSpec
 from skimtrack.errors import InputError
+from skimtrack.windows import Tiling
 
 BATCH = 8  # Bounds memory when a whole frame is searched.
 
@@ -19,13 +20,13 @@ class _Network:
 
     def __init__(self, bundle: Bundle) -> None:
         geometry = bundle.geometry(self.role)
+        self._bundle, self._graph = bundle, bundle.graph(self.role)
         try:
             self._configure(geometry)
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(
                 f"{bundle.path / MANIFEST} is damaged: {self.role} has a bad entry: {error}"
             ) from error
-        self._graph = bundle.graph(self.role)
 
     def _configure(self, geometry: dict[str, Any]) -> None:
         raise NotImplementedError
@@ -42,13 +43,10 @@ class _Network:
 
 
 class _Siamese(_Network):
-    def __init__(self, bundle: Bundle) -> None:
-        super().__init__(bundle)
-        self._embed = bundle.graph(f"{self.role}_template")
-
     def _configure(self, geometry: dict[str, Any]) -> None:
-        self.template = CropSpec(**geometry["template"])
-        self.search = CropSpec(**geometry["search"])
+        self._embed = self._bundle.graph(f"{self.role}_template")
+        self.template = _crop_spec(geometry["template"], self._embed)
+        self.search = _crop_spec(geometry["search"], self._graph)
 
     def embed(self, frame: np.ndarray, box: Box) -> np.ndarray:
         """Return the template by which the network finds this target again."""
@@ -88,7 +86,7 @@ class Skimmer(_Siamese):
 
     def _configure(self, geometry: dict[str, Any]) -> None:
         super()._configure(geometry)
-        self.overlap = float(geometry["overlap"])
+        self.tiling = Tiling(**geometry["tiling"])
 
     def score(self, frame: np.ndarray, template: np.ndarray, windows: np.ndarray) -> np.ndarray:
         """Return (N, g, g) scores, one for each equal part of each window."""
@@ -99,11 +97,18 @@ class Verifier(_Network):
     role = "verifier"
 
     def _configure(self, geometry: dict[str, Any]) -> None:
-        self.crop = CropSpec(**geometry["crop"])
+        self.crop = _crop_spec(geometry["crop"], self._graph)
 
     def embed(self, frame: np.ndarray, boxes: Iterable[Box] | np.ndarray) -> np.ndarray:
         """Return (N, D) unit vectors, whose dot products are cosines."""
         return self._run(self.crop, frame, [self.crop.region(as_box(box)) for box in boxes])[0]
+
+
+def _crop_spec(entry: dict[str, Any], graph: Graph) -> CropSpec:
+    spec = CropSpec(**entry)
+    if spec.size != graph.shapes["crop"][0]:
+        raise ValueError(f"size {spec.size} is not the graph's, {graph.shapes['crop'][0]}")
+    return spec
 
 
 def _rgb_crops(spec: CropSpec, frame: np.ndarray, regions: Sequence[Box]) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Covering a frame with skimming windows, and choosing where to look closer."""
 
-import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,18 +9,31 @@ from skimtrack.boxes import Box, suppress
 MAX_WINDOWS = 500
 
 
-def cover(frame_size: tuple[int, int], side: float, overlap: float) -> np.ndarray:
-    """Return (N, 4) square windows spread evenly over a frame; larger ones if N would be too many."""
-    while True:
-        counts = [max(1, math.ceil((n - side) / (side * (1 - overlap))) + 1) for n in frame_size]
-        if counts[0] * counts[1] <= MAX_WINDOWS:
-            break
-        side *= 1.1
-    xs, ys = (
-        np.linspace(0, length - side, count) if count > 1 else [(length - side) / 2]
-        for length, count in zip(frame_size, counts, strict=True)
-    )
-    return np.array([(x, y, side, side) for y in ys for x in xs])
+@dataclass(frozen=True)
+class Tiling:
+    """Each window shares `overlap` of its side with the next.
+
+    If `fitted`, windows stretch so that a whole number of them spans the frame, as in the paper.
+    """
+
+    overlap: float
+    fitted: bool = False
+
+    def cover(self, frame_size: tuple[int, int], side: float) -> np.ndarray:
+        """Return (N, 4) windows spread evenly over a frame, and at most `MAX_WINDOWS` of them."""
+        frame = np.array(frame_size, float)
+        size = np.full(2, max(side, 1.0))
+        if self.fitted:
+            size = frame / np.maximum(1, frame // np.floor(size))
+        counts = np.maximum(1, np.ceil((frame - size) / (size * (1 - self.overlap)) - 1e-6) + 1)
+        while counts.prod() > MAX_WINDOWS:
+            counts = np.maximum(1, np.floor(counts * 0.95))
+            size = np.maximum(size, frame / counts)  # Fewer windows must still leave no gaps.
+        xs, ys = (
+            np.linspace(0, spare, int(count)) if count > 1 else [spare / 2]
+            for spare, count in zip(frame - size, counts, strict=True)
+        )
+        return np.array([(x, y, *size) for y in ys for x in xs])
 
 
 def best_spots(

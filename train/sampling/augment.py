@@ -23,17 +23,24 @@ class Augment:
     Args:
         shared: Applied alike to all crops of a sample, like a property of the video.
         each: Drawn afresh for each crop, like a change between frames.
+        still_template: Also applied to the template of a pair made from one photo.
+        still_search: Also applied to the search crop of such a pair.
     """
 
     shared: dict[str, Any] = field(default_factory=dict)
     each: dict[str, Any] = field(default_factory=dict)
+    still_template: dict[str, Any] = field(default_factory=dict)
+    still_search: dict[str, Any] = field(default_factory=dict)
 
 
 class Augmenter:
     def __init__(self, settings: Augment) -> None:
         self._shared, self._each = _build(settings.shared), _build(settings.each)
+        self._still = _build(settings.still_template), _build(settings.still_search)
 
-    def __call__(self, crops: Sequence[np.ndarray], rng: np.random.Generator) -> list[np.ndarray]:
+    def __call__(
+        self, crops: Sequence[np.ndarray], rng: np.random.Generator, still_pair: bool = False
+    ) -> list[np.ndarray]:
         """Take a sample's BGR crops, and return them augmented and RGB."""
         images = [cv2.cvtColor(crop, cv2.COLOR_BGR2RGB) for crop in crops]
         for transform, probability in self._shared:
@@ -41,8 +48,12 @@ class Augmenter:
                 seed = int(rng.integers(2**32))
                 images = [_apply(transform, image, seed) for image in images]
         for transform, probability in self._each:
-            for i in np.flatnonzero(rng.random(len(images)) < probability):
+            for i in np.flatnonzero(rng.random(len(images)) < probability).tolist():
                 images[i] = _apply(transform, images[i], int(rng.integers(2**32)))
+        for i, transforms in enumerate(self._still if still_pair else ()):
+            for transform, probability in transforms:
+                if rng.random() < probability:
+                    images[i] = _apply(transform, images[i], int(rng.integers(2**32)))
         return images
 
 

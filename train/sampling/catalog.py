@@ -1,106 +1,15 @@
 """Chooses what a sample shows: a dataset by weight, then a track, then its frames."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
 
-from data_prep.store import Store
-from skimtrack.boxes import Box, as_box, box_around
 from skimtrack.errors import InputError
+from train.sampling.sources import Mix, Part, Source, Subject, pick, sources_in
 
 RETRIES = 8
-
-
-@dataclass
-class Mix:
-    """How often each kind of data is drawn. Kinds that are missing pass their share on.
-
-    Args:
-        videos: Share of video tracks.
-        stills: Share of labelled objects in photos.
-        photos: Share of random patches of unlabelled photos.
-        weights: Factors by dataset name. Within a kind, a dataset's weight is its factor times
-            the square root of its number of videos or photos, so a small one is neither drowned nor
-            repeated without end.
-        min_side: Video boxes with a shorter side, in stored pixels, are never drawn.
-        min_still_side: The same for objects in photos.
-    """
-
-    videos: float = 0.35
-    stills: float = 0.55
-    photos: float = 0.1
-    weights: dict[str, float] = field(default_factory=dict)
-    min_side: float = 4.0
-    min_still_side: float = 16.0
-
-
-class Part(NamedTuple):
-    """The sequences of a store that belong to one split."""
-
-    store: Store
-    chosen: np.ndarray
-
-
-class Subject(NamedTuple):
-    """One object in one image."""
-
-    store: Store
-    image: int
-    box: Box
-    outline: int | None  # The box whose mask outlines it.
-    scene: int  # Equal for all objects of one video or photo.
-
-
-class Source:
-    """The videos, the stills or the unlabelled photos of one dataset."""
-
-    def __init__(self, store: Store, dataset: int, kind: str, items: np.ndarray) -> None:
-        """`items` are the usable box ids in order or, for photos, sequence ids."""
-        self.store, self.kind, self.items = store, kind, items
-        self.name = store.datasets[dataset]
-        self.first_scene = 0
-        if kind == "photos":
-            self.bounds = np.arange(len(items) + 1)
-            self.sequences = items
-        else:
-            starts = np.searchsorted(items, store.track_start)
-            self.bounds = np.unique(starts)
-            self.sequences = store.track_sequence[np.diff(starts) > 0]
-        # A long track shows more than a short one, but far from proportionally more.
-        self.cumulative = np.cumsum(np.sqrt(np.diff(self.bounds)))
-
-    def __len__(self) -> int:
-        return len(self.sequences)
-
-    def draw(self, rng: Generator, max_gap: int) -> tuple[Subject, Subject]:
-        track = _pick(self.cumulative, rng)
-        scene = self.first_scene + int(self.sequences[track])
-        if self.kind == "photos":
-            patch = self._patch(int(self.store.sequence_start[self.items[track]]), scene, rng)
-            return patch, patch
-        boxes = self.items[self.bounds[track] : self.bounds[track + 1]]
-        first = second = int(rng.integers(len(boxes)))
-        frames = self.store.image_frame[self.store.box_image[boxes]]
-        low, high = np.searchsorted(frames, [frames[first] - max_gap, frames[first] + max_gap + 1])
-        if high - low > 1:
-            second = int(rng.integers(low, high - 1))
-            second += second >= first
-        return self.subject(boxes[first], scene), self.subject(boxes[second], scene)
-
-    def subject(self, box: int, scene: int) -> Subject:
-        store = self.store
-        outline = int(box) if store.box_has_mask[box] else None
-        return Subject(store, int(store.box_image[box]), as_box(store.boxes[box]), outline, scene)
-
-    def _patch(self, image: int, scene: int, rng: Generator) -> Subject:
-        size = self.store.image_size[image]
-        width, height = size.min() * rng.uniform(0.12, 0.3) * np.exp(rng.normal(0, 0.25, 2))
-        # Near the middle, where photographers put something worth following.
-        x, y = size * rng.uniform(0.3, 0.7, 2)
-        return Subject(self.store, image, box_around(x, y, width, height), None, scene)
 
 
 class Catalog:
@@ -108,7 +17,7 @@ class Catalog:
         self.sources: list[Source] = []
         first_scene = 0
         for part in parts:
-            for source in _sources(part, mix):
+            for source in sources_in(part, mix):
                 source.first_scene = first_scene
                 self.sources.append(source)
             first_scene += len(part.chosen)
@@ -152,14 +61,51 @@ class Catalog:
             for sequence in np.unique(source.sequences)
         ]
 
-    def draw(self, rng: Generator, max_gap: int = 0) -> tuple[Subject, Subject]:
+    def draw(
+        self, rng: Generator, max_gap: int = 0, from_start: bool = False, label: int | None = None
+    ) -> tuple[Subject, Subject]:
         """Return one object twice: in two frames at most `max_gap` apart, or in one photo."""
-        return self.sources[_pick(self._cumulative, rng)].draw(rng, max_gap)
+        if label is None:
+            return self.sources[pick(self._cumulative, rng)].draw(rng, max_gap, from_start)
+        holders = self._classes[label]
+        index, tracks = holders[pick(np.cumsum([self.shares[i] for i, _ in holders]), rng)]
+        return self.sources[index].draw(rng, max_gap, from_start, rng.choice(tracks))
 
-    def stranger(self, rng: Generator, scene: int) -> Subject | None:
+    def label(self, rng: Generator, other_than: int | None = None) -> int | None:
+        """Draw a class uniformly, or return None if there are not two to tell apart."""
+        count = len(self._classes)
+        if count < 2:
+            return None
+        if other_than is None:
+            return int(rng.integers(count))
+        return (other_than + int(rng.integers(1, count))) % count
+
+    @cached_property
+    def _classes(self) -> list[list[tuple[int, np.ndarray]]]:
+        """For each class, the sources that hold it, with their tracks of it."""
+        by_name: dict[str, list[tuple[int, np.ndarray]]] = {}
+        for index, source in enumerate(self.sources):
+            for label in np.unique(source.classes) if self.shares[index] else ():
+                tracks = np.flatnonzero(source.classes == label)
+                by_name.setdefault(source.store.classes[label], []).append((index, tracks))
+        return list(by_name.values())
+
+    @cached_property
+    def colour_covariance(self) -> np.ndarray:
+        """The 3x3 covariance of RGB pixels, from a fixed sample of the images."""
+        rng = np.random.default_rng(0)
+        subjects = [self.draw(rng)[0] for _ in range(64)]
+        pixels = [one.store.image(one.image, reduce=8).reshape(-1, 3) for one in subjects]
+        return np.cov(np.concatenate(pixels)[:, ::-1].T)
+
+    def stranger(self, rng: Generator, to: Subject, other_kind: bool = False) -> Subject | None:
         """Return an object from another scene, if one turns up."""
-        others = (self.draw(rng)[0] for _ in range(RETRIES))
-        return next((other for other in others if other.scene != scene), None)
+        cumulative = self._cumulative
+        if other_kind:
+            shares = self.shares * [(s.kind == "videos") == to.is_still for s in self.sources]
+            cumulative = shares.cumsum() if shares.any() else cumulative
+        others = (self.sources[pick(cumulative, rng)].draw(rng, 0)[0] for _ in range(RETRIES))
+        return next((other for other in others if other.scene != to.scene), None)
 
     def backdrop(self, rng: Generator, scene: int) -> Subject | None:
         """Return a place in another scene, if one turns up."""
@@ -182,31 +128,3 @@ class Catalog:
 
 
 _NOUNS = {"videos": "tracks", "stills": "objects", "photos": "photos"}
-
-
-def _pick(cumulative: np.ndarray, rng: Generator) -> int:
-    return int(np.searchsorted(cumulative, rng.random() * cumulative[-1], "right"))
-
-
-def _sources(part: Part, mix: Mix) -> list[Source]:
-    store = part.store
-    box_sequence = np.repeat(store.track_sequence, np.diff(store.track_start))
-    short_side = store.boxes[:, 2:].min(1)
-    unlabelled = ~store.sequence_is_video
-    unlabelled[store.track_sequence] = False
-    sources = []
-    for dataset in range(len(store.datasets)):
-        chosen = part.chosen & (store.sequence_dataset == dataset)
-        in_video = (chosen & store.sequence_is_video)[box_sequence]
-        in_still = (chosen & ~store.sequence_is_video)[box_sequence]
-        usable = {
-            "videos": in_video & (short_side >= mix.min_side),
-            "stills": in_still & (short_side >= mix.min_still_side),
-            "photos": chosen & unlabelled,
-        }
-        sources += [
-            Source(store, dataset, kind, np.flatnonzero(flags).astype(np.int32))
-            for kind, flags in usable.items()
-            if flags.any()
-        ]
-    return sources

@@ -7,7 +7,6 @@ from numpy.random import Generator
 
 from models.base import Skimmer
 from skimtrack.boxes import as_box, centre_of
-from skimtrack.windows import cover
 from train.sampling.augment import Augment, Augmenter
 from train.sampling.catalog import Catalog
 from train.sampling.views import Camera, Jitter
@@ -27,7 +26,7 @@ class FrameSamples:
     def __init__(self, catalog: Catalog, network: Skimmer, max_gap: int) -> None:
         self.catalog, self.max_gap = catalog, max_gap
         self.camera = Camera(catalog, network.template, Jitter())
-        self.window, self.overlap = network.search, network.overlap
+        self.window, self.tiling = network.search, network.tiling
         self.to_rgb = Augmenter(Augment())
 
     def __call__(self, rng: Generator) -> SkimmedFrame:
@@ -35,7 +34,7 @@ class FrameSamples:
         template = self.camera.shoot(first, rng, mirror=False)
         frame = second.store.image(second.image)
         side = self.window.region(first.box)[2]
-        windows = cover((frame.shape[1], frame.shape[0]), side, self.overlap)
+        windows = self.tiling.cover((frame.shape[1], frame.shape[0]), side)
         distances = np.abs(windows[:, :2] + windows[:, 2:] / 2 - centre_of(second.box)).max(1)
         windows = windows[np.sort(distances.argsort()[:NEAREST])]
         crops = [self.window.cut(frame, as_box(window)) for window in windows]

@@ -1,14 +1,17 @@
 """Template and search crops of one object, for SiamFC, the regressor and the skimmer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
 from models.base import Siamese
 from skimtrack.boxes import box_around, centre_of
+from skimtrack.crops import mean_colour
 from train.sampling.augment import Augmenter
-from train.sampling.catalog import Catalog, Subject
+from train.sampling.catalog import Catalog
+from train.sampling.sources import Subject
 from train.sampling.views import Camera, Jitter, View
 
 
@@ -23,6 +26,11 @@ class Sampling:
         part: Probability that a random part of an object in a photo is the target.
         negative: Share of pairs whose search crop does not show the target.
         nearby: Share of negatives that show the target's own scene rather than another.
+        painted: Share of negative pairs in which the target is painted over instead.
+        first_frame: Take the first view from a track's first frame, as a tracker does.
+        by_class: Draw classes uniformly, and negatives from another class, given two or more.
+        other_kind: Take a video's negatives from stills and a still's from videos, given both.
+        colour_offset: Add to each crop a random colour with this share of the data's covariance.
         template: Changes to the first view.
         search: Changes to the second view.
     """
@@ -33,23 +41,29 @@ class Sampling:
     part: float = 0.0
     negative: float = 0.0
     nearby: float = 0.5
+    painted: float = 0.0
+    first_frame: bool = False
+    by_class: bool = False
+    other_kind: bool = False
+    colour_offset: float = 0.0
     template: Jitter = field(default_factory=Jitter)
     search: Jitter = field(default_factory=Jitter)
 
     def unstaged(self) -> "Sampling":
         """Return the settings for validation: real pixels, with only the framing jittered."""
-        framing = Jitter(shift=self.search.shift, scale=self.search.scale)
-        return Sampling(
-            max_gap=self.max_gap, negative=self.negative, nearby=self.nearby, search=framing
-        )
+        real = replace(self, mirror=0.0, paste=0.0, part=0.0, painted=0.0, colour_offset=0.0)
+        return replace(real, template=Jitter(), search=self.search.framing())
 
 
 class Casting:
     """The choices that the crops of one sample share."""
 
     def __init__(self, catalog: Catalog, sampling: Sampling, rng: Generator) -> None:
-        self._catalog, self._nearby = catalog, sampling.nearby
-        self.first, self.second = catalog.draw(rng, sampling.max_gap)
+        self._catalog, self._sampling = catalog, sampling
+        self._label = catalog.label(rng) if sampling.by_class else None
+        self.first, self.second = catalog.draw(
+            rng, sampling.max_gap, sampling.first_frame, self._label
+        )
         self.mirror = rng.random() < sampling.mirror
         self.first_backdrop = self.second_backdrop = None
         outlined = self.first.outline is not None and self.second.outline is not None
@@ -62,9 +76,11 @@ class Casting:
 
     def stranger(self, rng: Generator, room_nearby: bool = True) -> Subject | None:
         """Return another scene's object as the negative, or None to take one from this scene."""
-        if room_nearby and rng.random() < self._nearby:
+        if room_nearby and rng.random() < self._sampling.nearby:
             return None
-        return self._catalog.stranger(rng, self.first.scene)
+        if self._label is not None:
+            return self._catalog.draw(rng, label=self._catalog.label(rng, self._label))[0]
+        return self._catalog.stranger(rng, self.first, self._sampling.other_kind)
 
 
 class PairSamples:
@@ -73,7 +89,7 @@ class PairSamples:
     ) -> None:
         self.catalog, self.sampling, self.augment = catalog, sampling, augment
         self.template = Camera(catalog, network.template, sampling.template)
-        self.search = Camera(catalog, network.search, sampling.search)
+        self.search = Camera(catalog, network.training_search, sampling.search)
 
     def __call__(self, rng: Generator) -> tuple[np.ndarray, ...]:
         """Return the fields of `models.base.Pairs` for one pair."""
@@ -82,9 +98,15 @@ class PairSamples:
         present = rng.random() >= self.sampling.negative
         if present:
             search = self.search.shoot(cast.second, rng, cast.mirror, cast.second_backdrop)
+        elif self.sampling.painted and rng.random() < self.sampling.painted:
+            search = _painted_over(self.search.shoot(cast.second, rng, cast.mirror), cast.second)
         else:
             search = self._without_target(cast, rng)
-        images = self.augment([template.image, search.image], rng)
+        images = self.augment([template.image, search.image], rng, cast.first.is_still)
+        if self.sampling.colour_offset:
+            covariance = self.sampling.colour_offset * self.catalog.colour_covariance
+            offsets = rng.multivariate_normal(np.zeros(3), covariance, 2, method="eigh")
+            images = [cv2.add(image, (*by, 0)) for image, by in zip(images, offsets, strict=True)]
         boxes = np.array([template.box, search.box], np.float32)
         return images[0], boxes[0], images[1], boxes[1], np.array(present)
 
@@ -102,6 +124,12 @@ class PairSamples:
         x, y = places[clear][0] if clear.any() else centre + inward * rng.permutation([0, 1])
         elsewhere = subject._replace(box=box_around(x, y, *subject.box[2:]))
         return self.search.shoot(elsewhere, rng, cast.mirror)
+
+
+def _painted_over(view: View, subject: Subject) -> View:
+    colour = mean_colour(subject.store.image(subject.image, reduce=8))
+    cv2.rectangle(view.image, [round(value) for value in view.box], colour, cv2.FILLED)
+    return view
 
 
 def _part_of(subject: Subject, rng: Generator) -> Subject:

@@ -6,8 +6,9 @@ from numpy.random import Generator
 from skimtrack.boxes import as_box, centre_of, iou
 from skimtrack.crops import CropSpec
 from train.sampling.augment import Augmenter
-from train.sampling.catalog import Catalog, Subject
+from train.sampling.catalog import Catalog
 from train.sampling.pairs import Casting, Sampling
+from train.sampling.sources import Subject
 from train.sampling.views import Camera
 
 WRONG_OVERLAP = 0.3  # A box that overlaps the target less than this is not the target.

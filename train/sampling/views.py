@@ -12,7 +12,8 @@ from data_prep.store import Store
 from skimtrack.boxes import Box, as_box, box_around, centre_of, intersection
 from skimtrack.crops import CropSpec, region_matrix, warp
 from train.sampling import sprites
-from train.sampling.catalog import Catalog, Subject
+from train.sampling.catalog import Catalog
+from train.sampling.sources import Subject
 
 MAX_HIDDEN = 0.55  # The share of the target's box that one occluder's box may cover.
 
@@ -24,6 +25,10 @@ class Jitter:
     Args:
         shift: Largest offset of the target from the centre, as a share of the crop's side.
         scale: Standard deviation of the logarithm of the crop's extent.
+        scale_limit: The most standard deviations that `scale` reaches.
+        widen: The crop's extent is also multiplied by a uniform draw from 1 to 1 + `widen`.
+        squeeze: Each axis of the crop also changes by a uniform share up to this.
+        laplace: If set, the shift is Laplace with this scale, and keeps the target inside.
         stretch: Standard deviation of the logarithm of the object's change in aspect.
         rotation: Standard deviation of the object's rotation, in degrees.
         mirror: Probability that this view alone is mirrored.
@@ -35,6 +40,10 @@ class Jitter:
 
     shift: float = 0.0
     scale: float = 0.0
+    scale_limit: float = 2.5
+    widen: float = 0.0
+    squeeze: float = 0.0
+    laplace: float = 0.0
     stretch: float = 0.0
     rotation: float = 0.0
     mirror: float = 0.0
@@ -42,6 +51,11 @@ class Jitter:
     distractors: float = 0.0
     lookalikes: float = 0.0
     occluder: float = 0.0
+
+    def framing(self) -> "Jitter":
+        """Return only the changes to where the crop is taken."""
+        kept = ("shift", "scale", "scale_limit", "widen", "laplace")
+        return Jitter(**{name: getattr(self, name) for name in kept})
 
 
 class View(NamedTuple):
@@ -82,12 +96,18 @@ class Camera:
 
     def _frame(self, width: float, height: float, rng: Generator) -> tuple[Box, Box]:
         """Return the crop's region around an object at the origin, and the object's box in it."""
-        target = box_around(0, 0, width, height)
-        zooms = np.exp(np.clip(rng.normal(0, 1, 2), -2.5, 2.5) * self.jitter.scale)
-        extent = self.spec.region(target)[2:] * (
-            zooms if self.spec.shape == "stretch" else zooms[[0, 0]]
-        )
-        region = box_around(*(rng.uniform(-1, 1, 2) * self.jitter.shift * extent), *extent)
+        target, jitter = box_around(0, 0, width, height), self.jitter
+        spread = np.clip(rng.normal(0, 1, 2), -jitter.scale_limit, jitter.scale_limit)
+        zooms = np.exp(jitter.scale * (spread if self.spec.shape == "stretch" else spread[[0, 0]]))
+        if jitter.widen or jitter.squeeze:
+            zooms *= rng.uniform(1, 1 + jitter.widen) * (1 + rng.uniform(-1, 1, 2) * jitter.squeeze)
+        extent = zooms * self.spec.region(target)[2:]
+        if jitter.laplace:
+            room = np.maximum(extent - (width, height), 0) / 2
+            shift = np.clip(rng.laplace(0, jitter.laplace, 2) * extent, -room, room)
+        else:
+            shift = rng.uniform(-1, 1, 2) * jitter.shift * extent
+        region = box_around(*shift, *extent)
         return region, as_box(self.spec.to_crop(np.array(target), region))
 
     def _in_place(self, subject: Subject, linear: np.ndarray, rng: Generator) -> View:

@@ -11,6 +11,7 @@ from models.backbone import Backbone
 from models.base import Network, Pairs
 from models.registry import build
 from skimtrack.errors import InputError
+from train.pictures import SHOWN, tile
 from train.schedule import Schedule
 
 
@@ -18,18 +19,21 @@ class Stage(LightningModule):
     role: ClassVar[str]
     network: Any
 
-    def __init__(self, network: dict[str, Any], schedule: Schedule) -> None:
+    def __init__(
+        self, network: dict[str, Any], schedule: Schedule, stand_in: str | None = None
+    ) -> None:
         """Train one network.
 
         Args:
             network: Its `kind` (a class in `models.registry`) and that class's options.
             schedule: The optimiser and its rates.
+            stand_in: The backbone to use, with a warning, if the named one cannot be downloaded.
         """
         super().__init__()
         built: Network = build(network)
         if built.role != self.role:
             raise InputError(f"{network['kind']} is a {built.role} network, not a {self.role}")
-        self.network, self.schedule = built, schedule
+        self.network, self.schedule, self.stand_in = built, schedule, stand_in
         self.seed = 0
         self.rate_share = 1.0
         self.validated_at: int | None = None
@@ -45,6 +49,13 @@ class Stage(LightningModule):
     def judge(self, batch: Any) -> dict[str, np.ndarray]:
         """Return per-sample outcomes on a validation batch."""
         raise NotImplementedError
+
+    def illustrate(self, batch: Any) -> list[list[np.ndarray]]:
+        """Return a column of `train.pictures` tiles for a few samples of a validation batch."""
+        raise NotImplementedError
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["network"] = self.network.spec
 
     def summarise(self, outcomes: dict[str, np.ndarray]) -> dict[str, float]:
         return {name: float(values.mean()) for name, values in outcomes.items() if len(values)}
@@ -64,12 +75,13 @@ class Stage(LightningModule):
 
     def training_step(self, batch: Any, batch_idx: int) -> Tensor:
         loss = self.loss(batch)
-        if not torch.isfinite(loss):
+        # Judged over all ranks, or one would stop alone and leave the others waiting.
+        if not torch.isfinite(overall := self.trainer.strategy.reduce(loss.detach().clone())):
             raise InputError(
-                f"the loss is {loss.item()} at step {self.global_step}. The last good checkpoint "
-                "is kept; try a lower --model.schedule.rate in a new run"
+                f"the loss is {overall.item()} at step {self.global_step}. The last good "
+                "checkpoint is kept; try a lower --model.schedule.rate in a new run"
             )
-        self.log("train/loss", loss, prog_bar=True)
+        self.log("train/loss", overall, prog_bar=True)
         return loss
 
     def validation_step(self, batch: Any, batch_idx: int) -> None:
@@ -91,6 +103,18 @@ class Stage(LightningModule):
 
     def on_test_epoch_end(self) -> None:
         self.on_validation_epoch_end()
+
+
+def illustrate_pairs(pairs: Pairs, **marks: np.ndarray) -> list[list[np.ndarray]]:
+    """Show each template above its search crop, with the `marks` that `tile` takes."""
+    template, template_box, search, box, present = (field.cpu().numpy() for field in pairs)
+    return [
+        [
+            tile(template[i], template_box[i]),
+            tile(search[i], box[i] if present[i] else None, **{k: v[i] for k, v in marks.items()}),
+        ]
+        for i in range(min(SHOWN, len(search)))
+    ]
 
 
 def to_numpy(tensor: Tensor) -> np.ndarray:

@@ -12,10 +12,12 @@ from tqdm import tqdm
 
 from models.base import Pairs, Regressor
 from skimtrack.files import atomic_path
-from train.mining import MINED, MinedTriplets, hard_triplets, inspect_pairs
+from train.mining import MINED, Inspection, MinedTriplets, hard_triplets, inspect_pairs
+from train.pictures import SHOWN, publish, sheet, tile
 from train.sampling.augment import Augment, Augmenter
 from train.sampling.pairs import PairSamples, Sampling
 from train.sampling.stream import Batches, Sampler, Stream
+from train.stages.base import illustrate_pairs
 from train.stages.verifier import FIXED_REJECT_RATE, VerifierData, VerifierStage
 
 
@@ -56,6 +58,12 @@ class CascadeStage(VerifierStage):
             "top_candidate_accuracy": np.array([one.picks_target for one in found if one.present]),
         }
 
+    def illustrate(self, batch: Any) -> list[list[np.ndarray]]:
+        """Mark the proposal that the verifier would choose."""
+        pairs = Pairs(*(field[:SHOWN] for field in batch))
+        found = inspect_pairs(self.regressor, self.network, pairs)
+        return illustrate_pairs(pairs, answer=np.array([one.boxes[one.choice] for one in found]))
+
 
 class CascadeData(VerifierData):
     mining: Mining
@@ -66,12 +74,14 @@ class CascadeData(VerifierData):
         pairs = PairSamples(self.catalog, self.regressor, self.mining.sampling, self.augment)
         return Stream(pairs, self.seed, "mine")
 
-    def training_stream(self) -> Stream:
+    def mined_sampler(self) -> MinedTriplets:
         ordinary = super().training_stream().sampler
-        mixed = MinedTriplets(
+        return MinedTriplets(
             self.mined, self.mining_stream(), self.network.crop, ordinary, self.mining.share
         )
-        return Stream(mixed, self.seed, "cascade")
+
+    def training_stream(self) -> Stream:
+        return Stream(self.mined_sampler(), self.seed, "cascade")
 
     def held_out_sampler(self) -> Sampler:
         sampling = replace(self.mining.sampling.unstaged(), nearby=1.0)
@@ -95,9 +105,14 @@ class Mine(Callback):
                 with atomic_path(self.path) as partial:
                     np.save(partial, mined)
         self.data.mined = trainer.strategy.broadcast(
-            np.load(self.path) if trainer.is_global_zero else None
+            np.load(self.path) if trainer.is_global_zero else np.empty(0, MINED)
         )
-        pl_module.print(f"cascade: mined {len(self.data.mined)} hard triplets")
+        if trainer.is_global_zero:
+            print(f"cascade: mined {len(self.data.mined)} hard triplets")
+        if len(self.data.mined):
+            hard = Stream(replace(self.data.mined_sampler(), share=1.0), 0, "picture")
+            columns = [list(map(tile, hard[i][0])) for i in range(SHOWN)]
+            publish(trainer, self.path.parent, "mined", sheet(columns))
 
     def _mine(self, trainer: Trainer, stage: CascadeStage) -> np.ndarray:
         data, deadline = self.data, time.monotonic() + (self.seconds or np.inf)
@@ -107,7 +122,7 @@ class Mine(Callback):
         )
         loader = data.loader(data.mining_stream(), batch_sampler=batches)
         progress = tqdm(loader, "Mining", leave=False, disable=not trainer.is_global_zero or None)
-        found = {}
+        found: dict[int, Inspection] = {}
         stage.eval()
         with torch.no_grad(), trainer.precision_plugin.forward_context():
             for positions, batch in zip(batches, progress, strict=True):

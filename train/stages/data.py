@@ -12,8 +12,9 @@ from torch.utils.data import DataLoader
 from skimtrack.errors import InputError
 from train.hardware import default_workers
 from train.sampling.augment import Augment, Augmenter
-from train.sampling.catalog import Catalog, Mix, Part
+from train.sampling.catalog import Catalog
 from train.sampling.pairs import PairSamples, Sampling
+from train.sampling.sources import Mix, Part
 from train.sampling.stream import Batches, Sampler, Stream
 
 
@@ -55,7 +56,9 @@ class StageData(LightningDataModule):
         # Videos say most about tracking, so anything else validates only in their absence.
         has_videos = any((part.chosen & part.store.sequence_is_video).any() for part in held_out)
         others = 0.0 if has_videos else 1.0
-        mix = replace(self.mix, videos=1.0, stills=others, photos=others / 10, weights={})
+        mix = replace(
+            self.mix, videos=1.0, stills=others, photos=others / 10, weights={}, max_extent=None
+        )
         self.held_out = Catalog(held_out, mix)
 
     def sampler(self, catalog: Catalog, sampling: Sampling, augment: Augmenter) -> Sampler:
@@ -69,7 +72,8 @@ class StageData(LightningDataModule):
         assert trainer is not None
         if self.batch_size % trainer.world_size:
             raise InputError(
-                f"data.batch_size {self.batch_size} does not divide among {trainer.world_size} devices"
+                f"data.batch_size {self.batch_size} is not a multiple of the "
+                f"{trainer.world_size} devices"
             )
         per_step = trainer.accumulate_grad_batches
         batches = Batches(

@@ -1,10 +1,12 @@
 from typing import Any
 
 import numpy as np
+from torch import Tensor
 
 from models.base import Pairs
 from models.losses.overlap import overlaps
-from train.stages.base import Stage, to_numpy
+from train.pictures import SHOWN
+from train.stages.base import Stage, illustrate_pairs, to_numpy
 
 
 class RegressorStage(Stage):
@@ -13,6 +15,12 @@ class RegressorStage(Stage):
     def judge(self, batch: Any) -> dict[str, np.ndarray]:
         """`iou` is the overlap of the best-scored box with the target."""
         pairs = Pairs(*batch)
+        return {"iou": to_numpy(overlaps(self._best(pairs), pairs.box)[0][pairs.present])}
+
+    def illustrate(self, batch: Any) -> list[list[np.ndarray]]:
+        pairs = Pairs(*(field[:SHOWN] for field in batch))
+        return illustrate_pairs(pairs, answer=to_numpy(self._best(pairs)))
+
+    def _best(self, pairs: Pairs) -> Tensor:
         boxes, scores = self.network.predict(pairs)
-        best = boxes[range(len(boxes)), scores.argmax(1)]
-        return {"iou": to_numpy(overlaps(best, pairs.box)[0][pairs.present])}
+        return boxes[range(len(boxes)), scores.argmax(1)]

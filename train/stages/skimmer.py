@@ -5,6 +5,7 @@ from torch.utils.data import DataLoader
 
 from skimtrack.boxes import as_box, centre_of
 from skimtrack.windows import best_spots
+from train.pictures import SHOWN, tile
 from train.sampling.frames import FrameSamples, SkimmedFrame
 from train.sampling.stream import Stream
 from train.stages.base import Stage, to_numpy
@@ -17,12 +18,21 @@ class SkimmerStage(Stage):
     def judge(self, batch: Any) -> dict[str, np.ndarray]:
         """`recall_top3`: one of the three best spots lies within a target's size of the target."""
         frame: Any = SkimmedFrame(*batch)
-        code = self.network.embed(frame.template[None], frame.template_box[None])
-        scores = self.network(code.repeat_interleave(len(frame.crops), 0), frame.crops)
         box = as_box(to_numpy(frame.box))
-        spots, _ = best_spots(to_numpy(frame.windows), to_numpy(scores), box, 3)
+        spots, _ = best_spots(to_numpy(frame.windows), self._scores(frame), box, 3)
         misses = np.abs(spots[:, :2] + spots[:, 2:] / 2 - centre_of(box)).max(1)
         return {"recall_top3": np.array([misses.min() <= (box[2] + box[3]) / 2])}
+
+    def illustrate(self, batch: Any) -> list[list[np.ndarray]]:
+        frame: Any = SkimmedFrame(*batch)
+        scores, crops = self._scores(frame), frame.crops.cpu().numpy()
+        template = tile(frame.template.cpu().numpy(), to_numpy(frame.template_box))
+        best = np.argsort(-scores.max((1, 2)))[:SHOWN]
+        return [[template], *([tile(crops[i], heat=scores[i])] for i in best)]
+
+    def _scores(self, frame: Any) -> np.ndarray:
+        code = self.network.embed(frame.template[None], frame.template_box[None])
+        return to_numpy(self.network(code.repeat_interleave(len(frame.crops), 0), frame.crops))
 
 
 class SkimmerData(StageData):

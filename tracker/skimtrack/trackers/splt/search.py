@@ -11,9 +11,10 @@ from skimtrack.bundle import Bundle
 from skimtrack.candidates import shortlist, smoothness
 from skimtrack.networks import Regressor, Skimmer, Verifier
 from skimtrack.trackers.splt.settings import SpltSettings
-from skimtrack.windows import best_spots, cover
+from skimtrack.windows import Tiling, best_spots
 
 SMALLEST_SIDE = 2.0
+PAPER_WINDOW = 2.4  # A window's side in target sizes, where no skimmer sets it.
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,10 @@ class Search:
             self._identity = self.verifier.embed(frame, [box])[0]
         if self.skimmer:
             self._glimpse = self.skimmer.embed(frame, box)
-            side, overlap = self.skimmer.search.region(box)[2], self.skimmer.overlap
+            side, tiling = self.skimmer.search.region(box)[2], self.skimmer.tiling
         else:
-            side, overlap = min(self.regressor.search.region(box)[2:]), 0.5
-        self._windows = cover(self.frame_size, side, overlap)
+            side, tiling = (box[2] + box[3]) / 2 * PAPER_WINDOW, Tiling(0.5, fitted=True)
+        self._windows = tiling.cover(self.frame_size, side)
         self._next_window = 0
 
     def near(self, frame: np.ndarray, box: Box, limit: int | None = None) -> list[Candidate]:

@@ -1,0 +1,1 @@
+model: {network: {backbone: resnet101.a1_in1k}, schedule: {frozen_convs: 11}}

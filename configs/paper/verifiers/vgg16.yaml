@@ -1,0 +1,1 @@
+model: {network: {backbone: vgg16.tv_in1k}, schedule: {frozen_convs: 4}}

@@ -1,0 +1,1 @@
+"""The networks of the RCT and SPLT papers, at their published sizes."""
