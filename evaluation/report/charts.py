@@ -93,13 +93,14 @@ def _plot(
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(4, 2.9))
-    axes = figure.add_axes((0.16, 0.16, 0.8, 0.79), xlabel=x_label, ylabel=y_label)
+    axes = figure.add_axes((0.18, 0.16, 0.78, 0.77), xlabel=x_label, ylabel=y_label)
     for index, (x, y) in enumerate(curves):
         style = pen(index)
         marker = "o" if np.size(x) <= _MARKED_POINTS else ""
         axes.plot(x, y, color=style.colour, dashes=style.dashes, marker=marker, markersize=4)
     if y_range:
         axes.set_ylim(*y_range)
+    axes.ticklabel_format(scilimits=(-2, 5))
     axes.grid(color="#e6e6e6")
     axes.spines[["top", "right"]].set_visible(False)
     content = io.BytesIO()

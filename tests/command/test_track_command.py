@@ -224,5 +224,6 @@ def test_frame_draws_a_grid_on_the_frame_asked_for(tmp_path, capsys):
     assert (np.flatnonzero(changed[45][30:]) + 30).tolist() == list(range(30, 128, 10))
 
     assert main([*command, str(tmp_path / "grid 目标.png")]) == 2
+    assert main([*command, str(tmp_path / "frames/grid.png")]) == 2
     assert main([*command, str(tmp_path / "grid.pdf")]) == 2
     assert "grid.pdf: a picture's name must end in" in capsys.readouterr().err

@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from importlib.metadata import version
 from pathlib import Path
 
 from regenerate_references import vot, vot_long_term
@@ -59,10 +60,13 @@ def drive_vot(python, dataset, root):
     (root / "sequences/list.txt").write_text("\n".join(names))
     command = shlex.join([python, "-m", "evaluation.trax_server", "splt", "--threads", "1"])
     workspace, tracker = vot_workspace(root, "other", command)
-    for experiment in workspace.stack.experiments.values():
-        run_experiment(experiment, tracker, list(workspace.dataset))
-    compare(python, dataset, "vot", "splt", root, vot(root)["overall"])
-    compare(python, dataset, "vot-lt", "splt", root, vot_long_term(root)["overall"])
+    experiments = [("longterm", "vot-lt", vot_long_term), ("baseline", "vot", vot)]
+    if version("vot-toolkit") == "0.9.0":
+        print("Skipping resets: this release cannot start a TraX tracker for them; 0.7.4 can.")
+        experiments.pop()
+    for name, protocol, analyse in experiments:
+        run_experiment(workspace.stack.experiments[name], tracker, list(workspace.dataset))
+        compare(python, dataset, protocol, "splt", root, analyse(root)["overall"])
 
 
 if __name__ == "__main__":

@@ -4,12 +4,14 @@ import json
 import shutil
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from filelock import FileLock
 from sample_clips import make_clip, save_videos
 
 import skimtrack.cli
+from data_prep.clips import open_clips
 from evaluation.api import evaluate
 from evaluation.cli import main
 from evaluation.runs import Recorder
@@ -152,6 +154,34 @@ def test_a_suite_runs_and_counts_network_calls(videos, tmp_path, capsys, name):
     assert "lacks 49 of OTB2013" in content["notes"][0]
     assert "Network runs per update" in capsys.readouterr().out
     assert "Sweeps" in (tmp_path / "o/report.html").read_text(encoding="utf-8")
+
+
+def test_oxuva_files_number_the_frames_as_its_tasks_do(tmp_path):
+    (tmp_path / "images/dev/v").mkdir(parents=True)
+    for index, image in enumerate(CLIPS[0].frames()):
+        cv2.imwrite(str(tmp_path / f"images/dev/v/{index:06d}.jpeg"), image)
+    corners = {n: f"{(20 + n) / 128},{(50 + n) / 128},{30 / 96},{50 / 96}" for n in (3, 6)}
+    for name, text in {
+        "tasks": f"v,o,3,9,{corners[3]}",
+        "annotations": f"v,o,1,cat,false,false,6,present,{corners[6]}",
+    }.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "dev.csv").write_text(text)
+    evaluation = evaluate(open_clips(tmp_path), [KCF], tmp_path / "out")
+    rows = (tmp_path / "out/results/kcf/v_o.csv").read_text().splitlines()
+    assert [row[:10] for row in rows] == [f"v,o,{frame},true" for frame in range(4, 10)]
+    assert evaluation.scores["kcf"]["tpr"] == 1
+
+
+@pytest.mark.parametrize(
+    ("layout", "figure", "first_line"),
+    [("otb", "auc", "205.000,151.000"), ("vot", "accuracy", "1\n")],
+)
+def test_real_benchmark_sequences(real_data, tmp_path, layout, figure, first_line):
+    clips = open_clips(real_data / "layouts" / layout)
+    assert evaluate(clips, [TrackerSpec("staple")], tmp_path).scores["staple"][figure] > 0.3
+    (results,) = (path for path in tmp_path.rglob("*.txt") if not path.stem.endswith("_time"))
+    assert results.read_text().startswith(first_line)
 
 
 def test_otb_subsets_take_both_targets_of_a_video():

@@ -54,6 +54,8 @@ def run_frame(args: Namespace) -> None:
     _check_outputs(args.source, [args.out], args.overwrite)
     if args.out.suffix.lower() not in _PICTURE_SUFFIXES:
         raise InputError(f"{args.out}: a picture's name must end in {', '.join(_PICTURE_SUFFIXES)}")
+    if args.out.resolve().parent == args.source.resolve():
+        raise InputError(f"{args.out}: would become one of the frames; save it in another folder")
     with closing(read_frames(args.source, args.at)) as frames:
         image = next(frames).image
     with atomic_path(args.out) as partial:
