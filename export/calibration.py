@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.stats import sem, t
 from tqdm import tqdm
 
 import skimtrack
@@ -24,7 +25,7 @@ RIGHT_OVERLAP, WRONG_OVERLAP = 0.5, 0.2
 # A video's frames are so alike that it counts as only this many observations, and the weights
 # are expected within about PRIOR_SPREAD of the preset's. So two videos cannot move them far.
 OBSERVATIONS_PER_CLIP, PRIOR_SPREAD = 20, 2.0
-LOOP_MARGIN = 0.03  # A smaller gain in F on a few videos is chance.
+LOOP_CONFIDENCE = 0.95
 
 
 def calibrate(bundle: Bundle, clips: Sequence[Clip], loops: Sequence[str]) -> dict[str, Any]:
@@ -39,9 +40,9 @@ def calibrate(bundle: Bundle, clips: Sequence[Clip], loops: Sequence[str]) -> di
     found: dict[str, Any] = fit_thresholds(samples, np.array([getattr(prior, w) for w in WEIGHTS]))
     if len(loops) > 1:
         trials = with_enough_absences(shortened(clips, TRACKED_FRAMES))
-        scores = {loop: _f_score(bundle, trials, {**found, "loop": loop}) for loop in loops}
-        print("Validation F by loop: " + ", ".join(f"{k} {v:.3f}" for k, v in scores.items()))
-        found["loop"] = max(loops, key=lambda loop: scores[loop] + LOOP_MARGIN * (loop == loops[0]))
+        scores = {loop: _f_scores(bundle, trials, {**found, "loop": loop}) for loop in loops}
+        print("Validation F by loop: " + ", ".join(f"{k} {v.mean():.3f}" for k, v in scores.items()))
+        found["loop"] = choose_loop(scores)
     return found
 
 
@@ -82,7 +83,8 @@ def fit_thresholds(samples: Sequence[np.ndarray], prior: np.ndarray) -> dict[str
     # equal where half of all the weight has passed.
     threshold = np.interp(0.5, np.cumsum(weight[order]) - weight[order] / 2, rows[order, 1])
 
-    signed = np.column_stack([rows[:, :2], np.ones(len(rows))]) * np.where(right, 1, -1)[:, None]
+    terms = np.column_stack([rows[:, 0], rows[:, 1] - threshold, np.ones(len(rows))])
+    signed = terms * np.where(right, 1, -1)[:, None]
 
     def cost(weights: np.ndarray) -> float:
         misfit = OBSERVATIONS_PER_CLIP * len(samples) * weight @ np.logaddexp(0, -signed @ weights)
@@ -92,7 +94,16 @@ def fit_thresholds(samples: Sequence[np.ndarray], prior: np.ndarray) -> dict[str
     return {name: round(float(value), 3) for name, value in fitted.items()}
 
 
-def _f_score(bundle: Bundle, clips: Sequence[Clip], settings: dict[str, Any]) -> float:
+def choose_loop(scores: dict[str, np.ndarray]) -> str:
+    """Keep the first loop unless the best beats it, clip by clip, by more than chance would."""
+    first, best = next(iter(scores)), max(scores, key=lambda loop: scores[loop].mean())
+    gains = scores[best] - scores[first]
+    if len(gains) < 2:
+        return first
+    return best if gains.mean() > t.ppf(LOOP_CONFIDENCE, len(gains) - 1) * sem(gains) else first
+
+
+def _f_scores(bundle: Bundle, clips: Sequence[Clip], settings: dict[str, Any]) -> np.ndarray:
     tracker, runs = skimtrack.create("splt", bundle, **settings), []
     for clip in tqdm(clips, f"Trying the {settings['loop']} loop", leave=False, disable=None):
         frames = clip.frames()
@@ -101,4 +112,4 @@ def _f_score(bundle: Bundle, clips: Sequence[Clip], settings: dict[str, Any]) ->
         truth, scores = clip.truth[1:], np.array([result.score for result in results])
         overlaps = iou([result.box for result in results], truth)
         runs.append((overlaps[known], scores[known], ~np.isnan(truth[known, 0])))
-    return long_term_f(runs).f
+    return np.array([long_term_f([run]).f for run in runs])

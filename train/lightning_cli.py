@@ -58,9 +58,8 @@ class StageCLI(LightningCLI):
         )
 
     def add_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
-        # The verifier takes it too, so that one command line serves it and its cascade.
-        if self.options.stage in ("verifier", "cascade"):
-            parser.add_argument("--mining", type=Mining, default=Mining())
+        # Every stage takes it, so that one command line serves all of them.
+        parser.add_argument("--mining", type=Mining, default=Mining())
 
     def _instantiate_trainer(self, config: dict[str, Any], callbacks: list[Any]) -> Any:
         config["sync_batchnorm"] = False  # Always done, by `models.distributed`.

@@ -8,5 +8,6 @@ settings:
       window: 0.4
       scale_penalty: 0.15
       size_rate: 0.5
-# The loops that export tries on the validation videos; the first wins a near tie.
+# The loops that export tries on the validation videos. The first stays unless another is
+# clearly better.
 loops: [steady, released, paper]

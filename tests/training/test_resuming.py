@@ -29,7 +29,8 @@ def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
     # The process signals itself, so that it is stopped mid-run on any machine.
     script = (
         "import os, sys; from train.cli import main; from train.stages.base import Stage\n"
-        f"Stage.on_after_backward = lambda s: s.global_step == 7 and os.kill(os.getpid(), {how:d})\n"
+        f"stop = lambda: os.kill(os.getpid(), {how:d})\n"
+        "Stage.on_after_backward = lambda stage: stage.global_step == 7 and stop()\n"
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "sys.exit(main())"
     )

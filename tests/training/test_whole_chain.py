@@ -11,7 +11,7 @@ import torch
 import skimtrack
 from checkpoints import SHIPPED as CHECKPOINTS
 from checkpoints.weights import load_weights, save_weights
-from export.calibration import fit_thresholds
+from export.calibration import choose_loop, fit_thresholds
 from export.cli import main as export
 from export.validation import shortened
 from skimtrack.boxes import iou
@@ -113,10 +113,16 @@ def test_calibration_finds_the_equal_error_point_and_the_true_confidence():
         for _ in range(300)
     ]
     found = fit_thresholds(clips, np.array([3.0, 6.0, -6.0]))
-    # Two normals with these means and deviation have log odds of 10 * cosine - 5.
-    expected = {"threshold": 0.5, "score_weight": 0, "cosine_weight": 10, "bias": -5}
+    # Two normals with these means and deviation have log odds of 10 * (cosine - 0.5).
+    expected = {"threshold": 0.5, "score_weight": 0, "cosine_weight": 10, "bias": 0}
     assert found == pytest.approx(expected, rel=0.04, abs=0.06)
     assert fit_thresholds([clips[0][:100]], np.zeros(3)) == {}
+
+
+def test_the_loop_changes_only_for_a_gain_that_holds_across_videos():
+    usual = np.array([0.5, 0.6, 0.4, 0.5])
+    assert choose_loop({"usual": usual, "lucky": np.array([0.95, 0.55, 0.4, 0.5])}) == "usual"
+    assert choose_loop({"usual": usual, "better": np.array([0.6, 0.65, 0.5, 0.6])}) == "better"
 
 
 def test_validation_clips_are_cut_to_a_total(store):

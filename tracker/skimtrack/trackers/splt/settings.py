@@ -27,12 +27,12 @@ class SpltSettings:
     # The steady loop's confidence, and the levels of it at which the loop acts.
     score_weight: float = 8.0
     cosine_weight: float = 8.0
-    bias: float = -8.0
+    bias: float = -3.0
     present_above: float = bounded(0.3, 0, 1)
     skim_below: float = bounded(0.5, 0, 1)
     jump_above: float = bounded(0.8, 0, 1)
 
     def confidence(self, score: float, cosine: float) -> float:
         """Return the probability that a box with this regressor score and cosine is the target."""
-        logit = self.score_weight * score + self.cosine_weight * cosine + self.bias
+        logit = self.score_weight * score + self.cosine_weight * (cosine - self.threshold) + self.bias
         return (1 + math.tanh(logit / 2)) / 2
