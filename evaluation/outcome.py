@@ -55,7 +55,7 @@ class Evaluation:
             "left_out": sorted(self.left_out),
             "trackers": trackers,
         }
-        return json.dumps(_without_nan(content), indent=1) + "\n"
+        return json.dumps(_without_nan(content)) + "\n"
 
 
 def _without_nan(value: Any) -> Any:

@@ -124,7 +124,8 @@ def _bootstrap(ledger: _Ledger, counts: np.ndarray) -> dict[str, tuple[float, fl
     if size < 2:
         return {}
     draws = np.random.default_rng(0).choice(np.flatnonzero(counts), (_RESAMPLES, size))
-    weights = np.array([np.bincount(draw, minlength=len(counts)) for draw in draws])
+    cells = draws + len(counts) * np.arange(_RESAMPLES)[:, None]
+    weights = np.bincount(cells.ravel(), minlength=_RESAMPLES * len(counts)).reshape(_RESAMPLES, -1)
     return {
         key: tuple(np.nanpercentile(values, _INTERVAL).tolist())
         for key, values in ledger.figures(weights).items()

@@ -42,7 +42,7 @@ class Precision(Measure):
     figures = (Figure("precision", "Precision", "share of frames with the centre within 20 px"),)
 
     def tally(self, case: Case) -> Tally:
-        return _centres_within(case, PIXEL_THRESHOLDS, 1, 1)
+        return _centres_within(case, PIXEL_THRESHOLDS, unit=1)
 
     def summarise(self, totals: Totals) -> tuple[np.ndarray, ...]:
         return (_mean_curve(totals)[:, _USUAL_ERROR],)
@@ -59,7 +59,7 @@ class NormalisedPrecision(Measure):
     )
 
     def tally(self, case: Case) -> Tally:
-        return _centres_within(case, RELATIVE_THRESHOLDS, *case.clip.truth[:, 2:].T)
+        return _centres_within(case, RELATIVE_THRESHOLDS, unit=case.clip.truth[:, 2:])
 
     def summarise(self, totals: Totals) -> tuple[np.ndarray, ...]:
         curve = _mean_curve(totals)
@@ -93,13 +93,12 @@ class AverageOverlap(Measure):
         return {_SUCCESS: (OVERLAP_THRESHOLDS, _mean_curve(totals))}
 
 
-def _centres_within(
-    case: Case, limits: np.ndarray, x_unit: np.ndarray | float, y_unit: np.ndarray | float
-) -> Tally:
+def _centres_within(case: Case, limits: np.ndarray, unit: np.ndarray | float) -> Tally:
     errors = []
     for run, _, counted in case.each_run():
-        dx, dy, dw, dh = np.subtract(run.boxes.T, case.clip.truth.T, order="C")
-        distances = np.sqrt(((dx + dw / 2) / x_unit) ** 2 + ((dy + dh / 2) / y_unit) ** 2)
+        offsets = run.boxes - np.asfortranarray(case.clip.truth)
+        dx, dy = ((offsets[:, :2] + offsets[:, 2:] / 2) / unit).T
+        distances = np.sqrt(dx * dx + dy * dy)
         distances[run.start] = 0
         errors.append(distances[counted & case.visible])
     return _share(count_within(np.concatenate(errors), limits), errors)

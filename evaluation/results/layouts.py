@@ -60,9 +60,10 @@ class Otb(Layout):
         write_times(_times_path(folder, clip), clip, runs)
 
     def read(self, folder: Path, clip: Clip) -> list[Run]:
-        if not self.path(folder, clip).is_file():
+        path = self.path(folder, clip)
+        if not path.is_file():
             return []
-        run = read_regions(self.path(folder, clip), clip)
+        run = read_regions(path, clip)
         run.seconds = read_times(_times_path(folder, clip), clip)
         return [run]
 
@@ -202,7 +203,7 @@ def _read_rows(path: Path, clip: Clip, columns: list[str], place: list[str]) -> 
 
 
 def _times_path(folder: Path, clip: Clip) -> Path:
-    return folder / "times" / f"{file_name(clip.name)}_time.txt"
+    return folder / f"times/{file_name(clip.name)}_time.txt"
 
 
 def _regions_path(name: str) -> Path | None:
