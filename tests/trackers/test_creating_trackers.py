@@ -38,7 +38,6 @@ def test_an_unknown_tracker_is_refused_with_the_known_ones():
     [
         ("swich", "pnr", "no option 'swich'.*switch, switch_memory"),
         ("switch", "psr", "one of csl, pnr, always, got 'psr'"),
-        ("second_opinion", "maybe", "true or false"),
         ("patch_side", "1.5", "a whole number"),
         ("template_rate", "nan", "a finite number"),
         ("template_rate", 2, "from 0 to 1, got 2"),
@@ -80,8 +79,9 @@ def test_threads_must_be_positive():
 
 def test_one_thread_limits_every_library():
     code = (
-        "import cv2, skimtrack, threadpoolctl;"
+        "import cv2, numpy, skimtrack, threadpoolctl;"
         "tracker = skimtrack.create('rct', threads=1);"
+        "tracker.init(numpy.eye(50, dtype='u1'), (9, 9, 9, 9));"
         "pools = {pool['num_threads'] for pool in threadpoolctl.threadpool_info()};"
         "print(cv2.getNumThreads(), tracker.bundle.threads, *pools)"
     )

@@ -33,7 +33,7 @@ def bgra(image):
 
 
 def response_of(values):
-    return Response.of(np.array(values, np.float32), BOX, (1, 1))
+    return Response.around(BOX, np.array(values, np.float32), (1, 1))
 
 
 @given(seeds, st.integers(2, 5), st.integers(2, 5), st.sampled_from([1, 2, 256]))
@@ -119,7 +119,7 @@ def test_kcf_solves_kernel_ridge_regression():
     expected = np.fft.fftshift(plain.kernel_ridge(gaussian, first, second, label, 1e-4))
     box = (100, 80.4, 16, 19.2)  # Its window is exactly the pixels cut above.
     found = KcfLocator(frames[0], box, KcfOptions(patch_side=44)).locate(frames[1], box)
-    np.testing.assert_allclose(found.values, np.maximum(expected, 0), atol=1e-3)
+    np.testing.assert_allclose(found.values, np.maximum(expected, 0)[1:, 1:], atol=1e-3)
 
 
 @given(seeds)

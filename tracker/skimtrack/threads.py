@@ -1,5 +1,7 @@
 """One limit for the libraries that would each start a thread per core."""
 
+import os
+
 import cv2
 from threadpoolctl import threadpool_limits
 
@@ -17,3 +19,5 @@ def limit_threads(threads: int | None) -> None:
         raise InputError(f"threads must be at least 1, got {threads}")
     cv2.setNumThreads(threads)
     threadpool_limits(threads)
+    # numba loads SciPy's own copy of OpenBLAS later, when the first kernel runs.
+    os.environ["OPENBLAS_NUM_THREADS"] = str(threads)

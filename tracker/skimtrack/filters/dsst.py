@@ -31,7 +31,7 @@ class DsstLocator:
 
     def locate(self, frame: np.ndarray, box: Box) -> Response:
         values = self._template.respond(self._window.cut(frame, box))
-        return Response.of(np.maximum(values, 0), box, self._window.step(box))
+        return Response.around(box, np.maximum(values, 0), self._window.step(box))
 
     def learn(self, frame: np.ndarray, box: Box) -> None:
         self._template.learn(self._window.cut(frame, box), self._rate)

@@ -42,7 +42,9 @@ class KcfLocator:
         kernel = self._kernel(self._template, self._spectra(frame, box))
         values = np.fft.fftshift(np.maximum(self._inverse(self._weights * kernel), 0))
         across, down = self._window.step(box)
-        return Response.of(values, box, (CELL * across, CELL * down))
+        # An even side has one more shift backwards than forwards; drop it, to centre the map.
+        values = values[1 - len(values) % 2 :, 1 - values.shape[1] % 2 :]
+        return Response.around(box, values, (CELL * across, CELL * down))
 
     def learn(self, frame: np.ndarray, box: Box) -> None:
         sample = self._spectra(frame, box)

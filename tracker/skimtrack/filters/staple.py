@@ -16,11 +16,11 @@ _REGULARISER = 1e-3
 
 @dataclass(frozen=True)
 class StapleOptions:
-    patch_side: int = bounded(150, 32, 400)
+    patch_side: int = bounded(128, 32, 400)
     context: float = bounded(1.0, 0.5, 4)
     template_rate: float = bounded(0.01, 0, 1)
     histogram_rate: float = bounded(0.04, 0, 1)
-    histogram_weight: float = bounded(0.3, 0, 1)
+    histogram_weight: float = bounded(0.4, 0, 1)
     interpolation: Interpolation = "fourier"
 
 
@@ -50,7 +50,7 @@ class StapleLocator:
         patch, weight = self._window.cut(frame, box), self._options.histogram_weight
         merged = (1 - weight) * self._template.respond(patch)
         merged += weight * self._colours.respond(patch, self._reach)
-        return Response.of(merged, box, self._window.step(box))
+        return Response.around(box, merged, self._window.step(box))
 
     def learn(self, frame: np.ndarray, box: Box) -> None:
         patch = self._window.cut(frame, box)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -10,9 +11,12 @@ import numpy as np
 from skimtrack.boxes import Box, as_box
 from skimtrack.bundle import Bundle
 from skimtrack.crops import CropSpec
+from skimtrack.filters.locator import Response, peak_of
 from skimtrack.networks import Matcher, Verifier
 
 _UPSAMPLING = 16
+# The fall in logit that divides a belief by e: soft enough to leave the last pixels to a filter.
+_TEMPERATURE = 3
 
 
 class SiameseGuide:
@@ -25,40 +29,46 @@ class SiameseGuide:
         self._template = self._matcher.embed(frame, box)
 
     def move(self, frame: np.ndarray, box: Box) -> Box:
-        return self.search(frame, [box], [1.0])[1]
+        return self.search(frame, [box], [1.0]).box
 
     def search(
         self, frame: np.ndarray, boxes: Sequence[Box], penalties: Sequence[float]
-    ) -> tuple[int, Box, float]:
-        """Return which box matches best, that box moved to the match, and the logit there."""
-        spec = self._matcher.search
-        regions = [spec.region(box) for box in boxes]
-        self._calls[self._matcher.role] += 1
+    ) -> Response:
+        """Return the upsampled logits around whichever box matches best."""
         maps = [
             cv2.resize(logits, None, None, _UPSAMPLING, _UPSAMPLING, cv2.INTER_CUBIC)
-            for logits in self._matcher.respond(frame, self._template, regions)
+            for logits in self._logits(frame, boxes)
         ]
         # Plain multiplication would turn the penalty into a reward where a peak is negative.
         peaks = np.array([logits.max() for logits in maps])
         best = int(np.argmax(peaks - np.abs(peaks) * (1 - np.array(penalties))))
 
-        logits = maps[best]
-        raised = logits - logits.min()
-        mixed = (1 - self._window) * raised + self._window * raised.sum() * _hann(*logits.shape)
-        row, column = divmod(int(mixed.argmax()), logits.shape[1])
-        if mixed[row, column] == 0:  # A flat map points nowhere.
-            return best, boxes[best], float(peaks[best])
-        step = self._matcher.stride / _UPSAMPLING / spec.size
-        x, y, w, h = boxes[best]
-        x += (column - (logits.shape[1] - 1) / 2) * step * regions[best][2]
-        y += (row - (logits.shape[0] - 1) / 2) * step * regions[best][3]
-        return best, (x, y, w, h), float(logits[row, column])
+        logits, step = maps[best], self._stride(boxes[best]) / _UPSAMPLING
+        raised, hann = logits - logits.min(), _hann(*logits.shape)
+        mixed = (1 - self._window) * raised + self._window * raised.mean() / hann.mean() * hann
+        return replace(Response.around(boxes[best], logits, tuple(step)), peak=peak_of(mixed))
+
+    def belief(self, frame: np.ndarray, box: Box) -> Response:
+        """Return how likely each place around `box` is, as a share of the likeliest."""
+        (logits,) = self._logits(frame, [box])
+        nearness = 1 - self._window + self._window * _hann(*logits.shape)
+        values = np.exp((logits - logits.max()) / _TEMPERATURE) * nearness
+        return Response.around(box, values, tuple(self._stride(box)))
+
+    def _logits(self, frame: np.ndarray, boxes: Sequence[Box]) -> np.ndarray:
+        self._calls[self._matcher.role] += 1
+        regions = [self._matcher.search.region(box) for box in boxes]
+        return self._matcher.respond(frame, self._template, regions)
+
+    def _stride(self, box: Box) -> np.ndarray:
+        """Return the frame pixels, across and down, between logits of the search around `box`."""
+        spec = self._matcher.search
+        return np.multiply(spec.region(box)[2:], self._matcher.stride / spec.size)
 
 
 @cache
 def _hann(rows: int, columns: int) -> np.ndarray:
-    window = np.outer(np.hanning(rows), np.hanning(columns))
-    return (window / window.sum()).astype(np.float32)
+    return np.outer(np.hanning(rows), np.hanning(columns)).astype(np.float32)
 
 
 class SamplingGuide:

@@ -13,6 +13,7 @@ from skimtrack.filters.locator import Locator, Response
 from skimtrack.filters.scale import ScaleFilter
 from skimtrack.filters.staple import StapleLocator
 from skimtrack.filters.switch import Measure, Switch
+from skimtrack.trackers.cooperation import Merge, Relay
 from skimtrack.trackers.correlation import CorrelationTracker
 from skimtrack.trackers.guides import SamplingGuide, SiameseGuide
 from skimtrack.trackers.settings import bounded
@@ -27,7 +28,9 @@ class RctSettings(StapleSettings):
     switch_memory: float = bounded(0.95, 0, 1)
     switch_margin: float = bounded(1.1, 1)
     window_weight: float = bounded(0.168, 0, 1)
-    second_opinion: bool = False
+    cooperation: Literal["merge", "relay"] = "merge"
+    network_weight: float = bounded(0.3, 0)
+    check_every: int = bounded(8, 1)
 
 
 class Rct(CorrelationTracker):
@@ -56,19 +59,13 @@ class Rct(CorrelationTracker):
     def _learn_first(self, frame: np.ndarray, box: Box) -> None:
         super()._learn_first(frame, box)
         self._guide.start(frame, box)
-        settings = self.settings
-        self._switch = Switch(settings.switch, settings.switch_memory, settings.switch_margin)
-        self._switched_on = True
+        settings, guide = self.settings, self._guide
+        switch = Switch(settings.switch, settings.switch_memory, settings.switch_margin)
+        self._pair = (
+            Merge(self._locator, guide, switch, settings.network_weight, settings.check_every)
+            if settings.cooperation == "merge" and isinstance(guide, SiameseGuide)
+            else Relay(self._locator, guide, switch)  # The SINT stand-in has no map to merge.
+        )
 
     def _locate(self, frame: np.ndarray, box: Box) -> Response:
-        if self.settings.second_opinion:
-            own = self._locator.locate(frame, box)
-            if not self._switch.fires(own):
-                return own
-            guided = self._locator.locate(frame, self._guide.move(frame, box))
-            return guided if guided.score > own.score else own
-        if self._switched_on:
-            box = self._guide.move(frame, box)
-        response = self._locator.locate(frame, box)
-        self._switched_on = self._switch.fires(response)
-        return response
+        return self._pair.locate(frame, box)

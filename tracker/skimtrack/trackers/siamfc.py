@@ -44,8 +44,9 @@ class SiamFc(ShortTermTracker):
 
     def _follow(self, frame: np.ndarray, box: Box) -> tuple[Box, float]:
         candidates = [scaled(box, factor) for factor in self._factors]
-        best, moved, logit = self._guide.search(frame, candidates, self._penalties)
-        width = box[2] + self.settings.scale_rate * (candidates[best][2] - box[2])
+        response = self._guide.search(frame, candidates, self._penalties)
+        moved, logit = response.box, response.values[response.peak]
+        width = box[2] + self.settings.scale_rate * (moved[2] - box[2])
         width = min(max(width, _SMALLEST * self._first_width), _LARGEST * self._first_width)
         factor = width / moved[2]
         probability = (1 + math.tanh(logit / 2)) / 2  # A sigmoid that cannot overflow.
