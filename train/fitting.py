@@ -124,7 +124,10 @@ def _measure(cli: Any, run: Run) -> None:
     say(f"Measuring {path}")
     cli.model.network = load_weights(path).network
     _connect(cli, run)
-    getattr(cli.trainer, cli.options.action)(cli.model, datamodule=cli.datamodule)
+    measure = getattr(cli.trainer, cli.options.action)
+    (metrics,) = measure(cli.model, datamodule=cli.datamodule, verbose=False)
+    for name, value in metrics.items() if cli.trainer.is_global_zero else ():
+        print(f"{name.removeprefix('val/')}: {value:.3f}")
 
 
 def _connect(cli: Any, run: Run) -> None:

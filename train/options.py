@@ -23,6 +23,7 @@ class Options:
     folder: Path
     init: str | None
     minutes: float | None
+    skip_bad: bool
     wandb: bool
     lightning: list[str]
 
@@ -55,6 +56,7 @@ def parse(argv: Sequence[str]) -> Options:
         args.out or Path("runs") / preset,
         args.init,
         args.minutes,
+        args.skip_bad,
         args.wandb,
         lightning,
     )
@@ -93,5 +95,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--minutes", type=_minutes, metavar="N", help="fit the schedules to this time")
     add("--cascade", action="store_true", help="fine-tune the verifier on mined mistakes")
+    add("--skip-bad", action="store_true", help="leave out videos with bad labels, and list them")
     add("--wandb", action="store_true", help="log to Weights & Biases as well as to CSV")
     return parser

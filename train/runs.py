@@ -131,8 +131,8 @@ def _settle(options: Options) -> None:
         elif not options.datasets:
             say(f"Using the datasets that {folder} recorded: {', '.join(datasets)}")
         sources = datasets or [str(write_demo(folder / "demo-videos"))]
-        stores = _prepared(sources, folder / "store", hold_out=not val)
-        val_stores = _prepared(val, folder / "val-store", hold_out=False)
+        stores = _prepared(sources, folder / "store", not val, options.skip_bad)
+        val_stores = _prepared(val, folder / "val-store", False, options.skip_bad)
         fingerprints = [store.fingerprint for store in (*stores, *val_stores)]
         if settled and settled.fingerprints != fingerprints:
             raise InputError(
@@ -159,10 +159,10 @@ def _require_same(folder: Path, option: str, recorded: str, asked: str) -> None:
         raise InputError(f"{folder} was trained with {option} {recorded}; choose another --out")
 
 
-def _prepared(sources: list[str], out: Path, hold_out: bool) -> list[Store]:
+def _prepared(sources: list[str], out: Path, hold_out: bool, skip_bad: bool) -> list[Store]:
     stores = [Store(Path(source)) for source in sources if is_store(Path(source))]
     raw = [Path(source) for source in sources if not is_store(Path(source))]
-    return [prepare(raw, out, hold_out=hold_out), *stores] if raw else stores
+    return [prepare(raw, out, hold_out=hold_out, skip_bad=skip_bad), *stores] if raw else stores
 
 
 def _portable(path: Path, folder: Path) -> str:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from skimtrack.boxes import iou, suppress
 from skimtrack.candidates import smoothness
 from skimtrack.crops import CropSpec, crop
-from skimtrack.windows import MAX_WINDOWS, Tiling, best_spots
+from skimtrack.windows import MAX_WINDOWS, Tiling, best_spots, show_something
 
 pixel_boxes = st.tuples(*[st.integers(0, 20)] * 2, *[st.integers(1, 20)] * 2)
 specs = st.builds(
@@ -85,6 +85,14 @@ def test_the_papers_windows_worked_by_hand():
     assert len(windows) == 63
     assert windows[1].tolist() == [64, 0, 128, 120]
     assert windows[-1].tolist() == [512, 360, 128, 120]
+
+
+def test_only_windows_with_contrast_show_something():
+    frame = np.full((200, 400, 3), 30, np.uint8)
+    windows = Tiling(0).cover((400, 200), 100)
+    assert not show_something(frame, windows).any()
+    frame[140:155, 240:255, 2] = 40
+    assert np.flatnonzero(show_something(frame, windows)).tolist() == [6]
 
 
 def test_best_spots_are_distinct_places():

@@ -42,6 +42,12 @@ def red_square(tmp_path_factory):
     return prepare([root / "videos"], root / "store", workers=1)
 
 
+def assert_bounds(image, box, slack):
+    (x, y, w, h), (rows, columns) = box, np.nonzero(redness(image))
+    bounds = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
+    assert bounds == pytest.approx(np.clip([x, y, x + w, y + h], 0, len(image)), abs=slack)
+
+
 def redness(image):
     return (image[..., 0].astype(int) - image[..., 2]) > 128
 
@@ -55,21 +61,18 @@ def test_a_pairs_boxes_bound_the_target_in_rgb_crops(red_square, jitter):
     for position in range(30):
         template, template_box, search, box, present = pairs[position]
         assert present
-        for image, (x, y, w, h) in ((template, template_box), (search, box)):
-            rows, columns = np.nonzero(redness(image))
-            bounds = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
-            assert bounds == pytest.approx(np.clip([x, y, x + w, y + h], 0, len(image)), abs=1.6)
+        assert_bounds(template, template_box, slack=1.6)
+        assert_bounds(search, box, slack=1.6)
 
 
-def test_a_pasted_target_fills_its_box(red_square):
+def test_a_bent_and_pasted_target_is_bound_by_its_box(red_square):
     sampling = Sampling(paste=1, search=Jitter(shift=0.2, wobble=0.02))
     pairs = Stream(
         PairSamples(catalog_of(red_square), Crops, sampling, Augmenter(Augment())), 0, ""
     )
     for position in range(20):
         _, _, search, box, _ = pairs[position]
-        x, y, w, h = box.astype(int)
-        assert redness(search)[y : y + h, x : x + w].mean() > 0.75
+        assert_bounds(search, box, slack=2)
 
 
 @pytest.mark.parametrize("painted", [0, 1])

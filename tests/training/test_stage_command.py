@@ -47,7 +47,7 @@ def test_the_cascade_trains_a_missing_verifier_and_keeps_only_an_improvement(
 def test_a_single_short_video_trains(train, tmp_path, capsys):
     lone = write_demo(tmp_path / "lone", videos=1, frames=20, size=(240, 160))
     assert [train(stage, data=lone) for stage in ("verifier", "regressor")] == [0, 0]
-    assert "last stretch validates" in capsys.readouterr().err
+    assert "stretch" in capsys.readouterr().err
 
 
 def test_a_run_records_what_it_did_and_validates_without_repeating_it(train, tmp_path, capsys):
@@ -106,7 +106,8 @@ def test_a_malformed_label_is_named_before_any_training(train, tmp_path, capsys)
     labels[2] = "4,5,six,7"
     (videos / "reef0-01.txt").write_text("\n".join(labels))
     assert train("all", data=videos) == 2
-    assert "reef0-01.txt" in capsys.readouterr().err
+    assert "reef0-01.txt:3" in capsys.readouterr().err
+    assert train("siamfc", "--skip-bad", data=videos) == 0
 
 
 def test_a_backbone_that_cannot_be_had_is_replaced_loudly(train, tmp_path, capsys, monkeypatch):

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from skimtrack.boxes import Box, suppress
 
 MAX_WINDOWS = 500
+_SAMPLES_PER_WINDOW = 24  # Along a side, so that several fall on any target.
+_FLAT = 2  # Grey levels.
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,20 @@ class Tiling:
             for spare, count in zip(frame - size, counts, strict=True)
         )
         return np.array([(x, y, *size) for y in ys for x in xs])
+
+
+def show_something(frame: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    """Mark the windows that are not one flat colour, as borders and blank frames are."""
+    step = max(1, int(windows[0, 2:].min() / _SAMPLES_PER_WINDOW))
+    size = -(-frame.shape[1] // step), -(-frame.shape[0] // step)
+    sparse = cv2.resize(frame, size, interpolation=cv2.INTER_NEAREST)
+    edges = cv2.morphologyEx(sparse, cv2.MORPH_GRADIENT, None)
+    changes = cv2.integral(cv2.bitwise_not(cv2.inRange(edges, (0, 0, 0), (_FLAT,) * 3)))
+    left, top = np.clip(windows[:, :2] / step, 0, size).astype(int).T
+    right, bottom = (
+        np.clip(np.ceil((windows[:, :2] + windows[:, 2:]) / step), 0, size).astype(int).T
+    )
+    return changes[bottom, right] - changes[top, right] > changes[bottom, left] - changes[top, left]
 
 
 def best_spots(

@@ -11,7 +11,7 @@ from skimtrack.bundle import Bundle
 from skimtrack.candidates import shortlist, smoothness
 from skimtrack.networks import Regressor, Skimmer, Verifier
 from skimtrack.trackers.splt.settings import SpltSettings
-from skimtrack.windows import Tiling, best_spots
+from skimtrack.windows import Tiling, best_spots, show_something
 
 SMALLEST_SIDE = 2.0
 PAPER_WINDOW = 2.4  # A window's side in target sizes, where no skimmer sets it.
@@ -74,11 +74,14 @@ class Search:
         """Return where to regress, best first: `count` spots or, with no skimmer, every window.
 
         A frame with more than `windows_per_frame` windows is covered over several calls.
+        Blank windows are passed over.
         """
-        total = len(self._windows)
-        turn = self._next_window + np.arange(min(total, self.settings.windows_per_frame))
-        windows = self._windows[turn % total]
-        self._next_window = (self._next_window + len(turn)) % total
+        turn = np.roll(np.arange(len(self._windows)), -self._next_window)
+        worthwhile = show_something(frame, self._windows)[turn]
+        turn = (turn[worthwhile] if worthwhile.any() else turn[:1])[
+            : self.settings.windows_per_frame
+        ]
+        windows, self._next_window = self._windows[turn], turn[-1] + 1
         if self.skimmer is None:
             centres = windows[:, :2] + windows[:, 2:] / 2
             return [box_around(x, y, *self.first_box[2:]) for x, y in centres.tolist()]

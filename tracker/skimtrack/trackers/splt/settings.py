@@ -34,5 +34,7 @@ class SpltSettings:
 
     def confidence(self, score: float, cosine: float) -> float:
         """Return the probability that a box with this regressor score and cosine is the target."""
-        logit = self.score_weight * score + self.cosine_weight * (cosine - self.threshold) + self.bias
+        logit = (
+            self.score_weight * score + self.cosine_weight * (cosine - self.threshold) + self.bias
+        )
         return (1 + math.tanh(logit / 2)) / 2
