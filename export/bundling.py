@@ -15,7 +15,7 @@ from checkpoints.weights import Weights, load_weights
 from export.calibration import calibrate
 from export.folders import replacing
 from export.graphs import export_graphs
-from export.validation import validation_clips
+from export.validation import MOST_FRAMES, validation_clips
 from skimtrack.bundle import FORMAT, MANIFEST, Bundle, checksum
 from skimtrack.errors import InputError
 from skimtrack.files import write_text
@@ -35,8 +35,13 @@ def gather(runs: Sequence[Path]) -> dict[str, Path]:
     return found
 
 
-def export_bundle(sources: Mapping[str, Path], out: Path, overwrite: bool = False) -> None:
-    """Write the bundle whole or not at all. One that holds the same weights is left as it is."""
+def export_bundle(
+    sources: Mapping[str, Path], out: Path, overwrite: bool = False, frames: int = MOST_FRAMES
+) -> None:
+    """Write the bundle whole or not at all. One that holds the same weights is left as it is.
+
+    `frames` scales the work that calibration does.
+    """
     weights = {role: load_weights(path) for role, path in sources.items()}
     for role, loaded in weights.items():
         if loaded.network.role != role:
@@ -51,11 +56,13 @@ def export_bundle(sources: Mapping[str, Path], out: Path, overwrite: bool = Fals
             raise InputError(f"{out} holds another bundle; choose another --out, or --overwrite")
 
     with replacing(out) as draft:
-        _write_draft(draft, sources, weights)
+        _write_draft(draft, sources, weights, frames)
     print(f"Wrote {out} with {', '.join(weights)}")
 
 
-def _write_draft(draft: Path, sources: Mapping[str, Path], weights: Mapping[str, Weights]) -> None:
+def _write_draft(
+    draft: Path, sources: Mapping[str, Path], weights: Mapping[str, Weights], frames: int
+) -> None:
     graphs = {
         name: model for w in weights.values() for name, model in export_graphs(w.network).items()
     }
@@ -67,7 +74,7 @@ def _write_draft(draft: Path, sources: Mapping[str, Path], weights: Mapping[str,
     settings: dict[str, dict[str, Any]] = {}
     loops: list[str] = []
     for role, path in sources.items():
-        preset = _preset_of(path.parent)
+        preset = tracker_config(_preset_name(path.parent))
         settings |= preset["settings"].get(role, {})
         loops = preset["loops"] if role == "regressor" else loops
     manifest = {
@@ -81,11 +88,15 @@ def _write_draft(draft: Path, sources: Mapping[str, Path], weights: Mapping[str,
     _write_json(draft / MANIFEST, manifest)
     if {"regressor", "verifier"} <= weights.keys():
         bundle = Bundle(draft, threads=1)
-        settings["splt"] |= _calibrated(bundle, sources, loops if "skimmer" in weights else [])
+        settings["splt"] |= _calibrated(
+            bundle, sources, loops if "skimmer" in weights else [], frames
+        )
         _write_json(draft / MANIFEST, manifest)
 
 
-def _calibrated(bundle: Bundle, sources: Mapping[str, Path], loops: list[str]) -> dict[str, Any]:
+def _calibrated(
+    bundle: Bundle, sources: Mapping[str, Path], loops: list[str], frames: int
+) -> dict[str, Any]:
     folders = list(dict.fromkeys(sources[role].parent for role in SPLT_ROLES if role in sources))
     for stored in map(_stored_calibration, folders):
         if stored and all(stored["sources"].get(r) == bundle.sources.get(r) for r in SPLT_ROLES):
@@ -93,7 +104,7 @@ def _calibrated(bundle: Bundle, sources: Mapping[str, Path], loops: list[str]) -
     seen = set(bundle.trained_on)
     clips = [clip for folder in folders for clip in validation_clips(folder)]
     clips = [clip for clip in clips if clip.name not in seen] or clips
-    found = calibrate(bundle, clips, loops) if clips else {}
+    found = calibrate(bundle, clips, loops, frames) if clips else {}
     if "threshold" not in found:
         print("No validation video could calibrate SPLT, so it keeps the preset's thresholds.")
     return found
@@ -123,8 +134,8 @@ def _preset_name(folder: Path) -> str:
     return record.preset if record else _stored_calibration(folder).get("preset", "fast")
 
 
-def _preset_of(folder: Path) -> dict[str, Any]:
-    return yaml.safe_load((files("configs") / _preset_name(folder) / "trackers.yaml").read_bytes())
+def tracker_config(preset: str) -> dict[str, Any]:
+    return yaml.safe_load((files("configs") / preset / "trackers.yaml").read_bytes())
 
 
 def _checksums(weights: Mapping[str, Weights]) -> dict[str, str]:

@@ -20,7 +20,8 @@ from skimtrack.trackers.splt.search import Search
 from skimtrack.trackers.splt.settings import SpltSettings
 
 WEIGHTS = ("score_weight", "cosine_weight", "bias")
-READ_FRAMES, SAMPLED_FRAMES, TRACKED_FRAMES = 6000, 300, 800
+READ_FRAMES = 6000
+SAMPLED_SHARE, TRACKED_SHARE = 0.1, 0.25  # Of the frames that calibration may spend.
 RIGHT_OVERLAP, WRONG_OVERLAP = 0.5, 0.2
 # A video's frames are so alike that it counts as only this many observations, and the weights
 # are expected within about PRIOR_SPREAD of the preset's. So two videos cannot move them far.
@@ -28,20 +29,24 @@ OBSERVATIONS_PER_CLIP, PRIOR_SPREAD = 20, 2.0
 LOOP_CONFIDENCE = 0.95
 
 
-def calibrate(bundle: Bundle, clips: Sequence[Clip], loops: Sequence[str]) -> dict[str, Any]:
+def calibrate(
+    bundle: Bundle, clips: Sequence[Clip], loops: Sequence[str], frames: int
+) -> dict[str, Any]:
     """Return settings for `splt`. The first of `loops` stays unless another is clearly better."""
     prior = skimtrack.create("splt", bundle).settings
     clips = shortened(clips, READ_FRAMES)
-    per_clip = SAMPLED_FRAMES // len(clips)
+    per_clip = max(3, int(SAMPLED_SHARE * frames / len(clips)))
     samples = [
         _candidates(bundle, prior, clip, per_clip)
         for clip in tqdm(with_enough_absences(clips), "Calibrating", leave=False, disable=None)
     ]
     found: dict[str, Any] = fit_thresholds(samples, np.array([getattr(prior, w) for w in WEIGHTS]))
     if len(loops) > 1:
-        trials = with_enough_absences(shortened(clips, TRACKED_FRAMES))
+        trials = with_enough_absences(shortened(clips, int(TRACKED_SHARE * frames)))
         scores = {loop: _f_scores(bundle, trials, {**found, "loop": loop}) for loop in loops}
-        print("Validation F by loop: " + ", ".join(f"{k} {v.mean():.3f}" for k, v in scores.items()))
+        print(
+            "Validation F by loop: " + ", ".join(f"{k} {v.mean():.3f}" for k, v in scores.items())
+        )
         found["loop"] = choose_loop(scores)
     return found
 

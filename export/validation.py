@@ -1,4 +1,4 @@
-"""The validation videos of a run, cut down to what can be tracked in a minute or so."""
+"""The validation videos of a run, cut down to what can be tracked in reasonable time."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from data_prep.absences import with_absences
 from data_prep.clips import Clip
 from data_prep.store import Store
 
-MOST_CLIPS = 24
+MOST_CLIPS, MOST_FRAMES = 24, 3000
 ENOUGH_ABSENT = 0.05
 
 
@@ -31,7 +31,7 @@ def shortened(clips: Sequence[Clip], frames: int) -> list[Clip]:
     lengths = np.sort([len(clip) for clip in chosen])
     # The cap if every clip before this one is kept whole.
     caps = (frames - np.cumsum(lengths) + lengths) // np.arange(len(lengths), 0, -1)
-    cap = int(caps.max(initial=2))
+    cap = int(caps.max(initial=10))
     return [
         replace(clip, truth=clip.truth[:cap], labelled=clip.labelled[:cap], polygons=None, tags={})
         for clip in chosen

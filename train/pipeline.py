@@ -10,9 +10,9 @@ from data_prep.parallel import available_cores
 from evaluation.api import Evaluation, evaluate
 from evaluation.report import Training, format_summary, write_report
 from evaluation.specs import TrackerSpec
-from export.bundling import export_bundle, gather
+from export.bundling import export_bundle, gather, tracker_config
 from export.folders import replacing
-from export.validation import shortened, validation_clips, with_enough_absences
+from export.validation import MOST_FRAMES, shortened, validation_clips, with_enough_absences
 from skimtrack.bundle import SHIPPED
 from skimtrack.errors import InputError
 from skimtrack.tracking import DEFAULT_TRACKER
@@ -24,7 +24,6 @@ from train.runs import Run, exclusive, open_run, say
 
 DEMO_MINUTES = 7.0
 REPORTED_TRACKERS = ("splt", "rct")
-REPORTED_FRAMES = 3000
 # Each stage's share of the training time, in the order that they run.
 SHARES = {"siamfc": 0.12, "verifier": 0.13, "skimmer": 0.13, "regressor": 0.54, "cascade": 0.08}
 
@@ -34,16 +33,16 @@ def train_all(options: Options, started: float) -> None:
         raise InputError(f"--init {options.init} is one network, and `all` needs a run folder")
     with exclusive(options.folder):
         run = open_run(options)
-        _train_stages(run, options, started)
+        minutes = run.budget(options, DEMO_MINUTES)
+        _train_stages(run, options, minutes, started)
         if is_first_rank():
-            _deliver(run)
+            _deliver(run, _validation_frames(options.preset, minutes))
 
 
-def _train_stages(run: Run, options: Options, started: float) -> None:
+def _train_stages(run: Run, options: Options, total: float | None, started: float) -> None:
     pending = [stage for stage in SHARES if not stage_weights(run.folder, stage).is_file()]
     if done := [stage for stage in SHARES if stage not in pending]:
         say(f"Already trained in {run.folder}: {', '.join(done)}")
-    total = run.budget(options, DEMO_MINUTES)
     for index, stage in enumerate(pending):
         minutes = None
         if total is not None:
@@ -59,15 +58,21 @@ def _training_minutes(total: float) -> float:
     return max(total / 2, 0.97 * total - 2)
 
 
-def _deliver(run: Run) -> None:
+def _validation_frames(preset: str, minutes: float | None) -> int:
+    if minutes is None:
+        return MOST_FRAMES
+    return min(MOST_FRAMES, int(minutes * tracker_config(preset)["validation_frames_per_minute"]))
+
+
+def _deliver(run: Run, frames: int) -> None:
     """Export, compare with the starting weights, and put the better of the two in `bundle`."""
     trained, earlier = run.folder / "trained-bundle", SHIPPED
-    export_bundle(gather([run.folder]), trained)
+    export_bundle(gather([run.folder]), trained, frames=frames)
     if run.start not in (None, SHIPPED_CHECKPOINTS):
         earlier = run.folder / "starting-bundle"
-        export_bundle(gather([run.start]), earlier)
+        export_bundle(gather([run.start]), earlier, frames=frames)
 
-    evaluation = _compare(run, trained, earlier)
+    evaluation = _compare(run, trained, earlier, frames)
     chosen, notes = trained, []
     if evaluation is None:
         notes.append("There were no validation videos, so nothing was tracked or calibrated.")
@@ -85,8 +90,8 @@ def _deliver(run: Run) -> None:
             notes.append(f"Training took {change}.")
     if evaluation is not None:
         notes.append(
-            "These videos also set the thresholds and chose the weights. No video that chose "
-            "nothing was scored: run `python -m evaluation` on others for an unbiased figure."
+            "No video that chose nothing was scored: these set the thresholds and picked weights. "
+            "For an unbiased figure, run `python -m evaluation` on others."
         )
     with replacing(run.folder / "bundle") as draft:
         shutil.copytree(chosen, draft)
@@ -99,8 +104,8 @@ def _deliver(run: Run) -> None:
     print(f"Bundle: {run.folder / 'bundle'}\nReport: {run.folder / 'report.html'}")
 
 
-def _compare(run: Run, trained: Path, earlier: Path) -> Evaluation | None:
-    clips = shortened(validation_clips(run.folder), REPORTED_FRAMES)
+def _compare(run: Run, trained: Path, earlier: Path, frames: int) -> Evaluation | None:
+    clips = shortened(validation_clips(run.folder), frames)
     if not clips:
         return None
     label = "shipped" if run.start is None else "before"

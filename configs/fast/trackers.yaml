@@ -11,3 +11,5 @@ settings:
 # The loops that export tries on the validation videos. The first stays unless another is
 # clearly better.
 loops: [steady, released, paper]
+# How many validation frames `train all` can afford to track per minute of its budget.
+validation_frames_per_minute: 300

@@ -3,3 +3,5 @@ settings:
   regressor:
     splt: {loop: paper}
 loops: [paper]
+# How many validation frames `train all` can afford to track per minute of its budget.
+validation_frames_per_minute: 4
