@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 import pytest
 
@@ -65,6 +65,17 @@ def test_the_caller_overrides_the_bundle_which_overrides_the_defaults(tmp_path, 
         0.25,
         0.04,
     )
+
+
+def test_yes_no_and_optional_values_are_read_from_text():
+    @dataclass(frozen=True)
+    class Options:
+        flag: bool = True
+        limit: float | None = 1.0
+
+    assert make_settings(Options, {"flag": "False", "limit": "none"}, "x") == Options(False, None)
+    with pytest.raises(InputError, match="true or false, got 'maybe'"):
+        make_settings(Options, {"flag": "maybe"}, "x")
 
 
 def test_a_missing_network_is_named(tmp_path):

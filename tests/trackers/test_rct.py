@@ -16,12 +16,7 @@ from skimtrack.crops import CropSpec
 from skimtrack.filters.locator import Response
 from skimtrack.trackers import guides
 
-PUBLISHED = {
-    "cooperation": "relay",
-    "interpolation": "linear",
-    "patch_side": 150,
-    "histogram_weight": 0.3,
-}
+PUBLISHED = {"cooperation": "relay", "interpolation": "linear", "patch_side": 150}
 
 
 @pytest.fixture(scope="module")

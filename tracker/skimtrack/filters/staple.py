@@ -20,7 +20,7 @@ class StapleOptions:
     context: float = bounded(1.0, 0.5, 4)
     template_rate: float = bounded(0.01, 0, 1)
     histogram_rate: float = bounded(0.04, 0, 1)
-    histogram_weight: float = bounded(0.4, 0, 1)
+    histogram_weight: float = bounded(0.3, 0, 1)
     interpolation: Interpolation = "fourier"
 
 
