@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from data_prep.labels.columns import Sheet
+from data_prep.labels.plain import plain_table
 from data_prep.labels.regions import corners, upright
-from data_prep.labels.tables import Row, Table
+from data_prep.labels.tables import Row, Table, read_text
 from data_prep.loading import Problems
 from data_prep.recordings import Track
 from skimtrack.errors import InputError
@@ -17,11 +18,22 @@ def read_track(
     path: Path, name: str, frames: int | None, origin: int = 0, is_test: bool = False
 ) -> Track:
     """Read a published dataset's boxes. A test split may give the first frame's alone."""
+    if (boxes := plain_boxes(path, frames)) is not None:
+        return Track.dense(name, boxes - (origin, origin, 0, 0))
     sheet = Sheet.of(Table(path))
     if is_test and frames and sum(bool(row.cells) for row in sheet.rows) == 1:
         first = track_of(sheet, name, 1, origin).boxes
         return Track(name, np.repeat(first, frames, axis=0), np.arange(frames) == 0, stop=frames)
     return track_of(sheet, name, frames, origin)
+
+
+def plain_boxes(path: Path, frames: int | None) -> np.ndarray | None:
+    """Return a clean file's x, y, w, h for each frame, or None if it needs `track_of`."""
+    boxes = plain_table(read_text(path))
+    if boxes is None or boxes.shape[1] != 4 or frames not in (None, len(boxes)):
+        return None
+    missing = np.isnan(boxes)
+    return boxes if (missing == missing[:, :1]).all() else None
 
 
 def track_of(
@@ -71,11 +83,13 @@ def _frame_rows(sheet: Sheet, frames: int | None) -> list[Row]:
 
 def read_values(path: Path, count: int, pad: bool = False) -> np.ndarray:
     """Read `count` whole numbers, on one line or on one each. With `pad`, zeros fill up."""
-    table = Table(path)
-    values = [table.integer(row, i) for row in table.rows for i in range(len(row.cells))]
-    if len(values) > count or (len(values) < count and not pad):
-        raise InputError(f"{path}: expected {count} values, found {len(values)}")
-    return np.array(values + [0] * (count - len(values)))
+    values = plain_table(read_text(path))
+    if values is None or (values != values.round()).any():
+        table = Table(path)
+        values = np.array([table.integer(r, i) for r in table.rows for i in range(len(r.cells))])
+    if values.size > count or (values.size < count and not pad):
+        raise InputError(f"{path}: expected {count} values, found {values.size}")
+    return np.concatenate([values.ravel(), np.zeros(count - values.size)]).astype(int)
 
 
 def absent_where(track: Track, absent: np.ndarray) -> Track:

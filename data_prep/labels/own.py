@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from data_prep.labels.box_lists import own_region, track_of
+from data_prep.labels.box_lists import own_region, plain_boxes, track_of
 from data_prep.labels.columns import Sheet
 from data_prep.labels.marks import Mark, tracks_of
 from data_prep.labels.regions import upright
@@ -19,20 +19,27 @@ _MOT_COLUMNS = {"x": 2, "y": 3, "w": 4, "h": 5}
 
 
 def read_own(path: Path, name: str, frames: int) -> list[Track]:
-    sheet = Sheet.of(Table(path))
-    rows = [row for row in sheet.rows if row.cells]
-    # Without a header, only MOT has rows this long.
-    if rows and (path.name == MOT_NAME or not sheet.columns) and _is_mot(path, rows[0]):
-        tracks = _mot_tracks(Sheet(sheet.table, rows, _MOT_COLUMNS), name, frames)
-    elif "frame" in sheet.columns:
-        tracks = _table_tracks(Sheet(sheet.table, rows, sheet.columns), name, frames)
+    boxes = plain_boxes(path, frames)
+    # A negative size may be a mistake, which has to be reported with its line.
+    if boxes is None or (boxes[:, 2:] < 0).any():
+        tracks = _sheet_tracks(Sheet.of(Table(path)), name, frames)
     else:
-        tracks = [track_of(sheet, name, frames, is_own=True)]
+        tracks = [Track.dense(name, boxes)]
 
     largest = [track.boxes[track.visible].max() for track in tracks if track.visible.any()]
     if largest and max(largest) <= 1:
         raise InputError(f"{path}: no value is above 1; boxes must be in pixels, not fractions")
     return tracks
+
+
+def _sheet_tracks(sheet: Sheet, name: str, frames: int) -> list[Track]:
+    path, rows = sheet.table.path, [row for row in sheet.rows if row.cells]
+    # Without a header, only MOT has rows this long.
+    if rows and (path.name == MOT_NAME or not sheet.columns) and _is_mot(path, rows[0]):
+        return _mot_tracks(Sheet(sheet.table, rows, _MOT_COLUMNS), name, frames)
+    if "frame" in sheet.columns:
+        return _table_tracks(Sheet(sheet.table, rows, sheet.columns), name, frames)
+    return [track_of(sheet, name, frames, is_own=True)]
 
 
 def _is_mot(path: Path, row: Row) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 from skimtrack.errors import InputError
 
 MAX_TEXT_BYTES = 100_000_000
+MAX_NUMBER = 1e9
 MISSING = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "#num!", "none", "null", "-"})
 _TRUTHS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
 # The no-break spaces with which some locales group digits.
@@ -80,7 +81,7 @@ class Table:
             raise
         except ValueError:
             value = math.inf
-        if abs(value) > 1e9:
+        if abs(value) > MAX_NUMBER:
             raise self.error(row, f"column {column + 1} must be a number, not {cell[:40]!r}")
         return value
 

@@ -1,5 +1,6 @@
 """Finding things in a dataset's folders."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
@@ -10,14 +11,22 @@ from skimtrack.errors import InputError
 from skimtrack.frames import VIDEO_SUFFIXES, list_images
 
 
-def children(folder: Path) -> list[Path]:
-    """List a folder, if it is one, without hidden files or those of Office and macOS."""
-    paths = folder.iterdir() if folder.is_dir() else ()
-    return sorted(path for path in paths if not path.name.startswith((".", "~$", "__MACOSX")))
+def children(
+    folder: Path, wanted: Callable[[os.DirEntry[str]], bool] = lambda _: True
+) -> list[Path]:
+    """List a folder, if it is one, without hidden files or those of Office and macOS.
+
+    Choosing with `wanted` saves making and sorting a path for every frame in the folder.
+    """
+    if not folder.is_dir():
+        return []
+    with os.scandir(folder) as entries:
+        names = [entry.name for entry in entries if wanted(entry)]
+    return sorted(folder / name for name in names if not name.startswith((".", "~$", "__MACOSX")))
 
 
 def subfolders(folder: Path) -> list[Path]:
-    return [path for path in children(folder) if path.is_dir()]
+    return children(folder, os.DirEntry.is_dir)
 
 
 def holding(root: Path, marker: str, depth: int = 1) -> list[Path]:

@@ -40,7 +40,6 @@ def _frame_folder(folder: Path) -> Path:
 def _load(name: str, folder: Path, frames: Path) -> Recording:
     images = list_images(frames)
     track = read_track(folder / LABELS, name, len(images))
-    for path in children(folder):
-        if path.suffix in (".tag", ".label"):
-            track.tags[path.stem] = read_values(path, len(images), pad=True) != 0
+    for path in children(folder, lambda file: file.name.endswith((".tag", ".label"))):
+        track.tags[path.stem] = read_values(path, len(images), pad=True) != 0
     return Recording(name, ImageFiles(images), [track])

@@ -77,6 +77,8 @@ def number(value: float | None, decimals: int) -> str:
 
 def printable(text: str) -> str:
     """Spell out control characters and undecodable bytes, which a name may hold."""
+    if text.isprintable():  # The page's pictures and paths pass through here too.
+        return text
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 

@@ -10,6 +10,8 @@ from typing import ClassVar
 import numpy as np
 
 from data_prep.clips import Clip
+from data_prep.labels.plain import plain_table
+from data_prep.labels.tables import read_text
 from evaluation.overlaps import clip_to_frame
 from evaluation.results.lines import (
     read_property,
@@ -150,6 +152,8 @@ class ResultCsv(Layout):
         return [run]
 
     def _parse(self, path: Path, clip: Clip) -> Run:
+        if run := _read_plain_rows(path, clip):
+            return run
         run = _read_rows(path, clip, HEADER.strip().split(","), ["frame", "x", "y", "w", "h"])
         missing = np.flatnonzero(run.states[1:] != TRACKED) + 1 + clip.first_frame
         if len(missing):
@@ -183,6 +187,23 @@ class Oxuva(ResultCsv):
         run.boxes = run.boxes[rows] * np.tile(clip.size, 2)
         run.scores, run.present, run.states[:] = run.scores[rows], run.present[rows], TRACKED
         return run
+
+
+def _read_plain_rows(path: Path, clip: Clip) -> Run | None:
+    """Read a result CSV at once, if it is still as it was written."""
+    rows = plain_table(read_text(path).removeprefix(HEADER))
+    if rows is None or rows.shape[1] != len(HEADER.split(",")):
+        return None
+    frame, _, _, *box, score, present = rows.T
+    if (np.diff(frame) != 1).any() or not np.isin(present, (0, 1)).all():
+        return None
+    own = np.isin(frame, clip.first_frame + np.arange(len(clip)))
+    if own.sum() != len(clip):
+        return None
+    run = Run.empty(len(clip))
+    run.states[:], run.boxes = TRACKED, np.column_stack(box)[own]
+    run.scores, run.present = score[own], present[own] == 1
+    return run
 
 
 def _read_rows(path: Path, clip: Clip, columns: list[str], place: list[str]) -> Run:

@@ -25,7 +25,10 @@ def read_numbers(path: Path) -> np.ndarray | list[list[float]]:
         for delimiter in ",", None:
             with suppress(ValueError):
                 return np.loadtxt(text.splitlines(), delimiter=delimiter, comments=None, ndmin=2)
-    # The lines differ in length, a spreadsheet has saved them, or there is a mistake to point at.
+        # VOT's codes make lines of different lengths.
+        with suppress(ValueError):
+            return [list(map(float, line.split(","))) for line in text.splitlines()]
+    # A spreadsheet has saved the lines, or there is a mistake to point at.
     table = Table(path)
     rows = [row for row in table.rows if row.cells]
     return [[table.number(row, column) for column in range(len(row.cells))] for row in rows]

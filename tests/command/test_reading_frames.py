@@ -132,6 +132,12 @@ def test_any_numbering_sorts_by_number(tmp_path_factory, numbers, pattern):
     assert [path.stem for path in list_images(folder)] == list(map(pattern.format, sorted(numbers)))
 
 
+def test_a_hidden_jpeg_among_jpegs_is_not_counted(tmp_path):
+    for name in "1.jpg", "._1.jpg":
+        (tmp_path / name).touch()
+    assert len(list_images(tmp_path)) == 1
+
+
 def test_deep_grey_and_transparent_images_become_plain_bgr(tmp_path):
     (image,) = numbered(1)
     kinds = [image.astype(np.uint16) * 257, image[..., 0], cv2.cvtColor(image, cv2.COLOR_BGR2BGRA)]

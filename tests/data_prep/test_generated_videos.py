@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import cv2
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from data_prep.demo.scene import render
 from data_prep.footage import ImageFiles
 from data_prep.prepare import prepare
 from skimtrack.errors import InputError
+from skimtrack.video_writer import VideoWriter
 
 TINY = {"videos": 2, "frames": 5, "size": (96, 64)}
 
@@ -23,15 +26,29 @@ def test_scenes_start_clear_and_have_occlusions_exits_and_returns():
     assert any(seen.box and seen.is_occluded for scene in scenes for seen in scene)
 
 
-def test_demo_masks_fill_their_boxes_and_the_seed_decides_all(tmp_path):
-    stores = [
-        prepare([write_demo(tmp_path / name, seed=seed, **TINY)], tmp_path / f"{name}-s", workers=1)
-        for name, seed in (("a", 0), ("b", 0), ("c", 1))
-    ]
-    assert stores[0].fingerprint == stores[1].fingerprint != stores[2].fingerprint
-    assert len(stores[0].boxes) == 10
-    for m, box in enumerate(stores[0].boxes):
-        mask, x, y = stores[0].mask(m)
+def test_the_seed_decides_the_demos_frames_boxes_and_masks(tmp_path):
+    def content(name, seed):
+        # The frames as the encoder gets them: with AVX-512, x264's output can vary between runs.
+        frames, write = [], VideoWriter.write
+
+        def spy(video, image):
+            frames.append(image.tobytes())
+            write(video, image)
+
+        with patch.object(VideoWriter, "write", spy):
+            folder = write_demo(tmp_path / name, seed=seed, **TINY)
+        labels = sorted([*folder.glob("*.txt"), *folder.glob("*.masks/*")])
+        return frames, [path.read_bytes() for path in labels]
+
+    for first, again, other in zip(content("a", 0), content("b", 0), content("c", 1), strict=True):
+        assert first == again != other
+
+
+def test_demo_masks_fill_their_boxes(tmp_path):
+    store = prepare([write_demo(tmp_path / "demo", **TINY)], tmp_path / "store", workers=1)
+    assert len(store.boxes) == 10
+    for m, box in enumerate(store.boxes):
+        mask, x, y = store.mask(m)
         assert box.tolist() == [x, y, *mask.shape[::-1]]
 
 

@@ -109,6 +109,18 @@ def test_numbers_are_read_exactly_as_python_reads_them(tmp_path_factory, rows, d
         np.testing.assert_array_equal(row, [float(cell) for cell in line.split(",")])
 
 
+@pytest.mark.parametrize("first", [0, 3])
+def test_a_result_csv_reads_alike_as_written_and_as_a_spreadsheet_saves_it(tmp_path, first):
+    clip, folder = make_clip(count=9), tmp_path / "ours"
+    written(folder, "longterm", clip, follower(clip, 0.25, lost=[5]))
+    at_once = read(folder, "longterm", trimmed(clip, first))
+    path = folder / "square.csv"
+    path.write_text(path.read_text().replace(",", ";"))
+    by_row = read(folder, "longterm", trimmed(clip, first))
+    for name in "states", "boxes", "scores", "present":
+        np.testing.assert_array_equal(getattr(at_once, name), getattr(by_row, name), strict=True)
+
+
 def test_the_vot_toolkits_binary_form(tmp_path):
     path = Path(__file__).with_name("trajectory.bin")
     assert read_binary_regions(path) == [[1], [1.5, 2, 30, 40], [1, 2, 9, 3, 8, 7, 0, 6]]

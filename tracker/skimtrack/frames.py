@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import overload
 
@@ -69,10 +70,16 @@ def read_image(path: Path) -> np.ndarray:
 
 @dataclass(frozen=True)
 class ImageList(Sequence[Path]):
-    """Paths made on demand: for a large dataset, making them all costs more than listing it."""
+    """Paths sorted and made on demand: both cost more than listing, and a count needs neither."""
 
     folder: Path
     names: list[str]
+    is_ordered: bool = False
+
+    @cached_property
+    def _ordered(self) -> list[str]:
+        # The inner sort settles ties, such as `1.jpg` and `01.jpg`.
+        return self.names if self.is_ordered else sorted(sorted(self.names), key=_numeric_order)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -83,16 +90,19 @@ class ImageList(Sequence[Path]):
     def __getitem__(self, index: slice) -> "ImageList": ...
     def __getitem__(self, index: int | slice) -> "Path | ImageList":
         if isinstance(index, slice):
-            return ImageList(self.folder, self.names[index])
-        return self.folder / self.names[index]
+            return ImageList(self.folder, self._ordered[index], is_ordered=True)
+        return self.folder / self._ordered[index]
 
 
 def list_images(folder: Path) -> ImageList:
     """Return a folder's images with `2.jpg` before `10.jpg`, leaving out hidden files."""
-    suffixes = tuple(IMAGE_SUFFIXES)
-    entries = sorted(os.listdir(folder))  # noqa: PTH208
-    names = [name for name in entries if name.lower().endswith(suffixes) and name[0] != "."]
-    return ImageList(Path(folder), sorted(names, key=_numeric_order))
+    names = os.listdir(folder)  # noqa: PTH208
+    # Most folders hold nothing but JPEGs, which one pass over all names together can tell.
+    joined = "/".join(["", *names, ""])
+    if joined.count(".jpg/") < len(names) or "/." in joined:
+        suffixes = tuple(IMAGE_SUFFIXES)
+        names = [name for name in names if name.lower().endswith(suffixes) and name[0] != "."]
+    return ImageList(Path(folder), names)
 
 
 def _numeric_order(name: str) -> tuple[str | int, ...]:
