@@ -1,5 +1,5 @@
 trainer:
-  max_steps: 15000
+  max_steps: 24000
 model:
   network:
     kind: AnchorFreeRegressor

@@ -1,5 +1,5 @@
 trainer:
-  max_steps: 3000
+  max_steps: 4000
 model:
   network:
     kind: DenseSkimmer

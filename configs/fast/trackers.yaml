@@ -8,6 +8,7 @@ settings:
       window: 0.4
       scale_penalty: 0.15
       size_rate: 0.5
+      size_memory: 0.5
 # The loops that export tries on the validation videos. The first stays unless another is
 # clearly better.
 loops: [steady, released, paper]

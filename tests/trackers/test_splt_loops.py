@@ -26,6 +26,9 @@ class ListedSearch:
 
     near = around
 
+    def expect_size(self, seen):
+        self.expected = seen
+
     def verify(self, frame, candidates):
         cosines = {one.box: one.cosine for one in frame}
         return [Candidate(one.box, one.score, cosines.get(one.box, 0.0)) for one in candidates]

@@ -9,12 +9,14 @@ import numpy as np
 from skimtrack.boxes import Box, as_box, box_around
 from skimtrack.bundle import Bundle
 from skimtrack.candidates import shortlist, smoothness
+from skimtrack.crops import CropSpec
 from skimtrack.networks import Regressor, Skimmer, Verifier
 from skimtrack.trackers.splt.settings import SpltSettings
 from skimtrack.windows import Tiling, best_spots, show_something
 
 SMALLEST_SIDE = 2.0
-PAPER_WINDOW = 2.4  # A window's side in target sizes, where no skimmer sets it.
+# The windows that are searched when there is no skimmer to define them.
+PAPER_WINDOW, PAPER_TILING = CropSpec(256, 2.4, "square"), Tiling(0.5, fitted=True)
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,20 @@ class Search:
             self._identity = self.verifier.embed(frame, [box])[0]
         if self.skimmer:
             self._glimpse = self.skimmer.embed(frame, box)
-            side, tiling = self.skimmer.search.region(box)[2], self.skimmer.tiling
-        else:
-            side, tiling = (box[2] + box[3]) / 2 * PAPER_WINDOW, Tiling(0.5, fitted=True)
-        self._windows = tiling.cover(self.frame_size, side)
         self._next_window = 0
+        self.expect_size(box)
+
+    def expect_size(self, seen: Box) -> None:
+        """Skim for a target between its first size and this one, as `size_memory` says."""
+        (_, _, width, height), memory = self.first_box, self.settings.size_memory
+        zoom = (seen[2] * seen[3] / (width * height)) ** (memory / 2)
+        self._expected: Box = 0, 0, width * zoom, height * zoom
+
+    def _windows(self) -> np.ndarray:
+        if self.skimmer is None:
+            return PAPER_TILING.cover(self.frame_size, PAPER_WINDOW.region(self._expected)[2])
+        side = self.skimmer.search.region(self._expected)[2]
+        return self.skimmer.tiling.cover(self.frame_size, side)
 
     def near(self, frame: np.ndarray, box: Box, limit: int | None = None) -> list[Candidate]:
         """Return the proposals around the last box, best first, favouring small changes."""
@@ -76,18 +87,19 @@ class Search:
         A frame with more than `windows_per_frame` windows is covered over several calls.
         Blank windows are passed over.
         """
-        turn = np.roll(np.arange(len(self._windows)), -self._next_window)
-        worthwhile = show_something(frame, self._windows)[turn]
+        windows = self._windows()
+        turn = np.roll(np.arange(len(windows)), -self._next_window)
+        worthwhile = show_something(frame, windows)[turn]
         turn = (turn[worthwhile] if worthwhile.any() else turn[:1])[
             : self.settings.windows_per_frame
         ]
-        windows, self._next_window = self._windows[turn], turn[-1] + 1
+        windows, self._next_window = windows[turn], turn[-1] + 1
         if self.skimmer is None:
             centres = windows[:, :2] + windows[:, 2:] / 2
-            return [box_around(x, y, *self.first_box[2:]) for x, y in centres.tolist()]
+            return [box_around(x, y, *self._expected[2:]) for x, y in centres.tolist()]
         self.calls["skimmer"] += len(windows)
         scores = self.skimmer.score(frame, self._glimpse, windows)
-        return [as_box(spot) for spot in best_spots(windows, scores, self.first_box, count)[0]]
+        return [as_box(spot) for spot in best_spots(windows, scores, self._expected, count)[0]]
 
     def _regress(self, frame: np.ndarray, around: Box) -> tuple[np.ndarray, np.ndarray]:
         self.calls["regressor"] += 1

@@ -31,6 +31,7 @@ class SpltSettings:
     present_above: float = bounded(0.3, 0, 1)
     skim_below: float = bounded(0.5, 0, 1)
     jump_above: float = bounded(0.8, 0, 1)
+    size_memory: float = bounded(0.0, 0, 1)
 
     def confidence(self, score: float, cosine: float) -> float:
         """Return the probability that a box with this regressor score and cosine is the target."""

@@ -19,7 +19,10 @@ class SteadyLoop(Loop):
             if self._confidence(rival) > settings.jump_above:
                 self.box = rival.box
                 return Result(self.box, self._confidence(rival), True)
-        return Result(self.follow(nearby), confidence, confidence > settings.present_above)
+        box = self.follow(nearby)
+        if confidence > settings.jump_above:
+            self.search.expect_size(box)
+        return Result(box, confidence, confidence > settings.present_above)
 
     def _confidence(self, candidate: Candidate) -> float:
         return self.settings.confidence(candidate.score, candidate.cosine)
