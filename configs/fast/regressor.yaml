@@ -1,5 +1,5 @@
 trainer:
-  max_steps: 24000
+  max_steps: 20000
 model:
   network:
     kind: AnchorFreeRegressor
@@ -24,6 +24,7 @@ data:
       scale: 0.2
       stretch: 0.2
       rotation: 14
+      tumble: 0.15
       mirror: 0.08
       wobble: 0.05
       distractors: 1.5

@@ -15,6 +15,7 @@ from train.sampling import sprites
 from train.sampling.catalog import Catalog
 from train.sampling.sources import Subject
 
+TUMBLE_STRETCH = 2.0
 MAX_HIDDEN = 0.55  # The share of the target's box that one occluder's box may cover.
 
 
@@ -31,6 +32,7 @@ class Jitter:
         laplace: If set, the shift is Laplace with this scale, and keeps the target inside.
         stretch: Standard deviation of the logarithm of the object's change in aspect.
         rotation: Standard deviation of the object's rotation, in degrees.
+        tumble: Probability of a pose far from the usual: any angle, and more stretch.
         mirror: Probability that this view alone is mirrored.
         wobble: How much a pasted object bends, as a share of its size.
         distractors: Mean number of other objects pasted around the target.
@@ -46,6 +48,7 @@ class Jitter:
     laplace: float = 0.0
     stretch: float = 0.0
     rotation: float = 0.0
+    tumble: float = 0.0
     mirror: float = 0.0
     wobble: float = 0.0
     distractors: float = 0.0
@@ -90,6 +93,8 @@ class Camera:
     def _pose(self, rng: Generator, mirror: bool) -> np.ndarray:
         angle = math.radians(rng.normal(0, self.jitter.rotation))
         stretch = math.exp(rng.normal(0, self.jitter.stretch) / 2)
+        if self.jitter.tumble and rng.random() < self.jitter.tumble:
+            angle, stretch = rng.triangular(-math.pi, 0, math.pi), stretch**TUMBLE_STRETCH
         across = -stretch if mirror != (rng.random() < self.jitter.mirror) else stretch
         cos, sin = math.cos(angle), math.sin(angle)
         return np.array([[cos * across, -sin / stretch], [sin * across, cos / stretch]])
