@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile
 
-import cv2
 import numpy as np
 
 from skimtrack.errors import InputError
+from skimtrack.images import decode_image
 
 MAX_MEMBER_BYTES = 200_000_000
 
@@ -38,8 +38,4 @@ def read_member(archive: ZipFile, name: str) -> bytes:
 
 
 def zipped_image(archive: ZipFile, name: str) -> np.ndarray:
-    data = np.frombuffer(read_member(archive, name), np.uint8)
-    image = cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None
-    if image is None:
-        raise InputError(f"{archive.filename}/{name}: the image is truncated or damaged")
-    return image
+    return decode_image(read_member(archive, name), f"{archive.filename}/{name}")

@@ -14,7 +14,8 @@ import numpy as np
 from data_prep.archives import open_archive, zipped_image
 from data_prep.digests import digest, stamp
 from skimtrack.errors import InputError
-from skimtrack.frames import IMAGE_SUFFIXES, list_images, read_frames, read_image
+from skimtrack.frames import read_frames
+from skimtrack.images import IMAGE_SUFFIXES, list_images, read_image
 
 
 class Footage(Protocol):

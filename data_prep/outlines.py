@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from skimtrack.errors import InputError
-from skimtrack.frames import read_image
+from skimtrack.images import read_image
 
 
 def mask_file(path: Path, size: tuple[int, int]) -> np.ndarray:

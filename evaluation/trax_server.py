@@ -9,7 +9,7 @@ from data_prep.labels.regions import upright
 from evaluation.specs import parse_spec
 from skimtrack.boxes import as_box
 from skimtrack.errors import InputError, run_command
-from skimtrack.frames import read_image
+from skimtrack.images import read_image
 from skimtrack.tracking import create_many
 
 

@@ -16,7 +16,7 @@ from data_prep.loading import failing
 from data_prep.readers.folders import children, inside, is_footage, name_of
 from data_prep.recordings import Entry, Recording
 from skimtrack.errors import InputError
-from skimtrack.frames import list_images
+from skimtrack.images import list_images
 
 XML_NAME = "annotations.xml"
 

@@ -8,7 +8,8 @@ from data_prep.labels.tables import read_text
 from data_prep.loading import failing
 from data_prep.recordings import Entry
 from skimtrack.errors import InputError
-from skimtrack.frames import VIDEO_SUFFIXES, list_images
+from skimtrack.frames import VIDEO_SUFFIXES
+from skimtrack.images import list_images
 
 
 def children(

@@ -9,7 +9,7 @@ from data_prep.labels.box_lists import absent_where, read_track, read_values
 from data_prep.labels.tables import read_text
 from data_prep.readers.folders import holding, listed_entries, name_of
 from data_prep.recordings import Dataset, Entry, Recording
-from skimtrack.frames import list_images
+from skimtrack.images import list_images
 
 SPLITS = ("train", "val", "test")
 # `cover` runs from 0, hidden, to 8, wholly visible.

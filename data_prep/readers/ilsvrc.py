@@ -13,7 +13,7 @@ from data_prep.loading import Problems
 from data_prep.readers.folders import name_of, subfolders
 from data_prep.recordings import Dataset, Entry, Recording, Track
 from skimtrack.errors import InputError
-from skimtrack.frames import list_images
+from skimtrack.images import list_images
 
 SPLITS = ("train", "val")
 

@@ -7,7 +7,7 @@ from data_prep.footage import ImageFiles
 from data_prep.labels.box_lists import absent_where, read_track, read_values
 from data_prep.readers.folders import holding, name_of, read_names
 from data_prep.recordings import Dataset, Entry, Recording
-from skimtrack.frames import list_images
+from skimtrack.images import list_images
 
 ABSENCE_FLAGS = ("full_occlusion", "out_of_view")
 TEST_LIST = "testing_set.txt"

@@ -8,7 +8,7 @@ from data_prep.labels.box_lists import read_track
 from data_prep.labels.tables import read_text
 from data_prep.readers.folders import holding, name_of
 from data_prep.recordings import Dataset, Entry, Recording
-from skimtrack.frames import list_images
+from skimtrack.images import list_images
 
 LABELS = "groundtruth_rect*.txt"
 # The published sequences that are labelled in part only.

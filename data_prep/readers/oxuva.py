@@ -16,7 +16,7 @@ from data_prep.loading import Problems, failing
 from data_prep.readers.folders import inside, name_of
 from data_prep.recordings import Dataset, Entry, Recording
 from skimtrack.errors import InputError
-from skimtrack.frames import list_images
+from skimtrack.images import list_images
 
 
 @dataclass(frozen=True)

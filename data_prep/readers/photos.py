@@ -6,7 +6,7 @@ from pathlib import Path
 from data_prep.footage import ImageFiles
 from data_prep.readers.folders import children, name_of
 from data_prep.recordings import Dataset, Entry, Recording
-from skimtrack.frames import list_images
+from skimtrack.images import list_images
 
 LABEL_SUFFIXES = (".txt", ".csv", ".xml", ".json")
 NOTES = ("readme", "license", "licence", "credits")

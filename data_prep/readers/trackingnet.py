@@ -8,7 +8,7 @@ from data_prep.footage import Footage, ImageFiles, ZippedImages, numbered_images
 from data_prep.labels.box_lists import read_track
 from data_prep.readers.folders import holding, name_of
 from data_prep.recordings import Dataset, Entry, Recording
-from skimtrack.frames import list_images
+from skimtrack.images import list_images
 
 
 def find(root: Path) -> list[Dataset]:

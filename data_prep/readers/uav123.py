@@ -10,7 +10,7 @@ from data_prep.labels.box_lists import read_track, read_values
 from data_prep.readers.folders import name_of
 from data_prep.recordings import Dataset, Entry, Recording
 from skimtrack.errors import InputError
-from skimtrack.frames import list_images
+from skimtrack.images import list_images
 
 # A part starts on the last frame of the part before it, except for these (counted from 0).
 LATE_STARTS = {"bird1_2": 774, "bird1_3": 1572, "uav1_3": 2472}

@@ -13,7 +13,7 @@ from data_prep.readers import cvat
 from data_prep.readers.folders import children, holding, is_footage, is_video, name_of
 from data_prep.recordings import Dataset, Entry, Recording
 from skimtrack.errors import InputError
-from skimtrack.frames import list_images
+from skimtrack.images import list_images
 
 LABEL_SUFFIXES = (".txt", ".csv", ".tsv")
 

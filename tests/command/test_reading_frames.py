@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from sample_footage import cut, encode, moving_square, number_of, numbered, save_images
 
 from skimtrack.errors import InputError
-from skimtrack.frames import list_images, read_frames, read_image
+from skimtrack.frames import read_frames
+from skimtrack.images import list_images, read_image
 
 FAST_START = {"movflags": "faststart"}
 

@@ -15,20 +15,23 @@ from skimtrack.files import check_format
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+_PROVIDER = "ExecutionProvider"
 SHIPPED = Path(str(files("skimtrack") / "weights"))
 
 
 class Graph:
     """One ONNX graph. Calls keep no state, so trackers and threads can share it."""
 
-    def __init__(self, model: bytes, threads: int | None = None) -> None:
+    def __init__(self, model: bytes, threads: int | None = None, provider: str = "CPU") -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime  # Imported late: it is slow, and reads the setting above.
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or min(4, os.cpu_count() or 1)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            model, options, [_provider(provider, onnxruntime.get_available_providers())]
+        )
         self.shapes = {node.name: node.shape[1:] for node in self._session.get_inputs()}
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
@@ -36,11 +39,19 @@ class Graph:
 
 
 class Bundle:
-    """Exported networks, checked against their checksums. `None` opens the shipped ones."""
+    """Exported networks, checked against their checksums. `None` opens the shipped ones.
 
-    def __init__(self, path: str | os.PathLike[str] | None = None, threads: int | None = None):
+    `provider` is the onnxruntime execution provider that runs them, such as "CUDA".
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        threads: int | None = None,
+        provider: str = "CPU",
+    ) -> None:
         self.path = SHIPPED if path is None else Path(path)
-        self.threads = threads
+        self.threads, self.provider = threads, provider
         manifest_path = self.path / MANIFEST
         if not manifest_path.is_file():
             raise InputError(f"{self.path} is not a bundle: it has no {MANIFEST}")
@@ -88,8 +99,22 @@ class Bundle:
             if name not in self._graphs:
                 if f"{name}.onnx" not in self._models:
                     raise InputError(f"{self.path / MANIFEST} is damaged: it lacks {name}.onnx")
-                self._graphs[name] = Graph(self._models[f"{name}.onnx"], self.threads)
+                self._graphs[name] = Graph(
+                    self._models[f"{name}.onnx"], self.threads, self.provider
+                )
             return self._graphs[name]
+
+
+def _provider(wanted: str, available: list[str]) -> str:
+    # Azure's provider calls a web service, which no graph of ours needs.
+    names = {name.removesuffix(_PROVIDER): name for name in available if "Azure" not in name}
+    for short, name in names.items():
+        if wanted.lower() in (short.lower(), name.lower()):
+            return name
+    raise InputError(
+        f"this onnxruntime has no provider {wanted!r}, only {', '.join(names)}; "
+        "for CUDA, install onnxruntime-gpu in its place"
+    )
 
 
 def checksum(content: bytes) -> str:

@@ -1,21 +1,22 @@
-"""Reading videos and folders of numbered images as 8-bit BGR frames."""
+"""Reading any source as 8-bit BGR frames."""
 
 import logging
-import os
-import re
-from collections.abc import Generator, Iterator, Sequence
+import time
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import count
 from pathlib import Path
-from typing import overload
 
 import cv2
 import numpy as np
 
 from skimtrack.errors import InputError
+from skimtrack.images import list_images, read_image
+from skimtrack.pacing import newest
+from skimtrack.sources import Camera, Source, SourceLike, Stream, as_source
 from skimtrack.video_reader import DEFAULT_FPS, VideoReader
 
-IMAGE_SUFFIXES = frozenset(".bmp .jpeg .jpg .pgm .png .ppm .tif .tiff .webp".split())  # noqa: SIM905
 VIDEO_SUFFIXES = frozenset(
     ".3gp .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ogv .ts .webm .wmv".split()  # noqa: SIM905
 )
@@ -32,88 +33,47 @@ class Frame:
     image: np.ndarray
 
 
-def read_frames(source: Path, start: int = 0, threads: int = 1) -> Generator[Frame, None, None]:
-    """Yield the frames of a video or image folder from frame `start` on, all of one size."""
-    source = Path(source)
+Frames = Generator[Frame, None, None]
+
+
+def read_frames(source: SourceLike, start: int = 0, threads: int = 1) -> Frames:
+    """Yield frames from frame `start` on, all of one size.
+
+    A live source drops the frames that arrive while the caller is busy.
+    """
+    source = as_source(source)
     if start < 0:
         raise InputError(f"{source}: frames count from 0, so there is no frame {start}")
-    frames = _folder_frames(source, start) if source.is_dir() else _video(source, start, threads)
+    if isinstance(source, Camera):
+        frames = newest(_camera(source, start))
+    elif isinstance(source, Path) and source.is_dir():
+        frames = _folder(source, start)
+    else:
+        frames = _video(source, start, threads)
     first_size = None
-    for frame in frames:
-        size = "{1}x{0}".format(*frame.image.shape)
-        first_size = first_size or size
-        if size != first_size:
-            raise InputError(
-                f"{source}: the frame size changes from {first_size} to {size} "
-                f"at frame {frame.index}"
-            )
-        yield frame
+    with closing(frames):
+        for frame in frames:
+            size = "{1}x{0}".format(*frame.image.shape)
+            first_size = first_size or size
+            if size != first_size:
+                raise InputError(
+                    f"{source}: the frame size changes from {first_size} to {size} "
+                    f"at frame {frame.index}"
+                )
+            yield frame
 
 
-def announced_length(source: Path) -> tuple[int | None, float]:
-    """Return the frame count and rate that a source claims, without decoding it."""
+def announced_length(source: Source) -> tuple[int | None, float]:
+    """Return the frame count and rate that a file or folder claims, without decoding it."""
+    if not isinstance(source, Path):
+        return None, DEFAULT_FPS  # Asking would take a second connection.
     if source.is_dir():
         return len(list_images(source)), DEFAULT_FPS
     with VideoReader(source) as video:
         return video.announced_frames, video.fps
 
 
-def read_image(path: Path) -> np.ndarray:
-    """Return an image as 8-bit BGR, turned upright by its EXIF tag."""
-    # `imread` would fill a truncated JPEG with grey, and cannot open every file name.
-    data = np.fromfile(path, dtype=np.uint8)
-    image = cv2.imdecode(data, cv2.IMREAD_COLOR) if data.size else None
-    if image is None:
-        raise InputError(f"{path}: the image is truncated, damaged or of an unknown format")
-    return image
-
-
-@dataclass(frozen=True)
-class ImageList(Sequence[Path]):
-    """Paths sorted and made on demand: both cost more than listing, and a count needs neither."""
-
-    folder: Path
-    names: list[str]
-    is_ordered: bool = False
-
-    @cached_property
-    def _ordered(self) -> list[str]:
-        # The inner sort settles ties, such as `1.jpg` and `01.jpg`.
-        return self.names if self.is_ordered else sorted(sorted(self.names), key=_numeric_order)
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    @overload
-    def __getitem__(self, index: int) -> Path: ...
-    @overload
-    def __getitem__(self, index: slice) -> "ImageList": ...
-    def __getitem__(self, index: int | slice) -> "Path | ImageList":
-        if isinstance(index, slice):
-            return ImageList(self.folder, self._ordered[index], is_ordered=True)
-        return self.folder / self._ordered[index]
-
-
-def list_images(folder: Path) -> ImageList:
-    """Return a folder's images with `2.jpg` before `10.jpg`, leaving out hidden files."""
-    names = os.listdir(folder)  # noqa: PTH208
-    # Most folders hold nothing but JPEGs, which one pass over all names together can tell.
-    joined = "/".join(["", *names, ""])
-    if joined.count(".jpg/") < len(names) or "/." in joined:
-        suffixes = tuple(IMAGE_SUFFIXES)
-        names = [name for name in names if name.lower().endswith(suffixes) and name[0] != "."]
-    return ImageList(Path(folder), names)
-
-
-def _numeric_order(name: str) -> tuple[str | int, ...]:
-    stem = name.rpartition(".")[0]
-    if stem.isdecimal():
-        return "", int(stem), ""
-    parts = re.split(r"(\d+)", stem.lower())
-    return tuple(int(part) if index % 2 else part for index, part in enumerate(parts))
-
-
-def _folder_frames(folder: Path, start: int) -> Iterator[Frame]:
+def _folder(folder: Path, start: int) -> Frames:
     paths = list_images(folder)
     _check_start(folder, start, len(paths))
     for index, path in enumerate(paths[start:], start):
@@ -124,24 +84,44 @@ def _folder_frames(folder: Path, start: int) -> Iterator[Frame]:
         yield Frame(index, index / DEFAULT_FPS, image)
 
 
-def _video(path: Path, start: int, threads: int) -> Iterator[Frame]:
-    with VideoReader(path, threads) as video:
+def _video(source: Path | Stream, start: int, threads: int) -> Frames:
+    with VideoReader(source, threads) as video:
         # Seeking goes by time, which gives the wrong frame when the rate varies.
-        for index, time, picture in video.pictures():
-            if index >= start:
-                yield Frame(index, time, video.to_bgr(picture))
-        _check_start(path, start, video.decoded)
+        frames = (
+            Frame(index, seconds, video.to_bgr(picture))
+            for index, seconds, picture in video.pictures()
+            if index >= start
+        )
+        yield from newest(frames) if video.is_live else frames
+        _check_start(source, start, video.decoded)
         if video.ended_short:
             log.warning(
                 "%s: decoded %d frames, though its header announces %d",
-                path,
+                source,
                 video.decoded,
                 video.announced_frames,
             )
 
 
-def _check_start(source: Path, start: int, count: int) -> None:
-    if count == 0:
+def _camera(camera: Camera, start: int) -> Frames:
+    capture = cv2.VideoCapture(camera.index)
+    try:
+        if not capture.isOpened():
+            raise InputError(f"{camera}: cannot be opened, and no file is named {camera.index}")
+        for index in count():
+            delivered, image = capture.read()
+            if not delivered:
+                raise InputError(f"{camera}: stopped delivering at frame {index}")
+            if index == 0:
+                origin = time.monotonic()
+            if index >= start:
+                yield Frame(index, time.monotonic() - origin, image)
+    finally:
+        capture.release()
+
+
+def _check_start(source: Source, start: int, frames: int) -> None:
+    if frames == 0:
         raise InputError(f"{source}: holds no frames")
-    if start >= count:
-        raise InputError(f"{source}: there is no frame {start}; the last is frame {count - 1}")
+    if start >= frames:
+        raise InputError(f"{source}: there is no frame {start}; the last is frame {frames - 1}")

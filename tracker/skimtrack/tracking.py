@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from skimtrack.errors import InputError
+from skimtrack.limits import MAX_TARGETS
+from skimtrack.sources import Source, SourceLike, as_source
 from skimtrack.trackers.registry import create, tracker_class
 from skimtrack.trackers.settings import make_settings
 
@@ -18,15 +18,14 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from skimtrack.bundle import Bundle
-    from skimtrack.frames import Frame
+    from skimtrack.frames import Frame, Frames
     from skimtrack.trackers.base import Result, Tracker
 
 DEFAULT_TRACKER = "splt"
-_FRAMES_AHEAD = 2
 
 
 def track(
-    source: str | PathLike[str],
+    source: SourceLike,
     boxes: Iterable[ArrayLike],
     tracker: str = DEFAULT_TRACKER,
     weights: str | PathLike[str] | Bundle | None = None,
@@ -35,14 +34,15 @@ def track(
     threads: int | None = None,
     **settings: Any,
 ) -> Iterator[list[Result]]:
-    """Yield one result per box for each frame of a video or image folder.
+    """Yield one result per box for each frame of a video, image folder, stream or camera.
 
     `boxes` are the targets in frame `start`, whose list comes first and repeats them.
     `weights`, `threads` and `settings` are those of `skimtrack.create`.
     """
     boxes = list(boxes)
     trackers = create_many(len(boxes), tracker, weights, threads, settings)
-    return (results for _, results in follow(Path(source), trackers, boxes, start, threads))
+    steps = follow(open_frames(as_source(source), start, threads), trackers, boxes)
+    return (results for _, results in steps)
 
 
 def create_many(
@@ -53,41 +53,37 @@ def create_many(
     settings: Mapping[str, Any],
 ) -> list[Tracker]:
     """Make trackers that share one bundle, from settings whose names a user may have typed."""
-    if count == 0:
-        raise InputError("give at least one box")
+    if not 1 <= count <= MAX_TARGETS:
+        raise InputError(f"give from 1 to {MAX_TARGETS} boxes, not {count}")
     # Otherwise a setting called `threads` would collide with the argument of that name.
     make_settings(tracker_class(name).Settings, settings, name)
     first = create(name, weights, threads, **settings)
     return [first, *(create(name, first.bundle, threads, **settings) for _ in range(count - 1))]
 
 
-def follow(
-    source: Path, trackers: list[Tracker], boxes: list[ArrayLike], start: int, threads: int | None
-) -> Generator[tuple[Frame, list[Result]], None, None]:
-    """Start each tracker on its box, and yield every frame with the trackers' results."""
+def open_frames(source: Source, start: int, threads: int | None) -> Frames:
     # Imported late so that `skimtrack --help` loads neither OpenCV nor PyAV.
-    from skimtrack.boxes import as_box
     from skimtrack.frames import read_frames
-    from skimtrack.trackers.base import Result
+    from skimtrack.pacing import read_ahead
 
     frames = read_frames(source, start)
-    with closing(frames if threads == 1 else _read_ahead(frames)) as frames:
-        first = next(frames)
+    return read_ahead(frames) if isinstance(source, Path) and threads != 1 else frames
+
+
+def follow(
+    frames: Frames, trackers: list[Tracker], boxes: list[ArrayLike], first: Frame | None = None
+) -> Generator[tuple[Frame, list[Result]], None, None]:
+    """Start each tracker on its box, and yield every frame with the trackers' results.
+
+    `first` is the first frame, if the caller has already taken it from `frames`.
+    """
+    from skimtrack.boxes import as_box
+    from skimtrack.trackers.base import Result
+
+    with closing(frames):
+        first = first or next(frames)
         for tracker, box in zip(trackers, boxes, strict=True):
             tracker.init(first.image, box)
         yield first, [Result(as_box(box), 1.0, True) for box in boxes]
         for frame in frames:
             yield frame, [tracker.update(frame.image) for tracker in trackers]
-
-
-def _read_ahead(frames: Generator[Frame, None, None]) -> Generator[Frame, None, None]:
-    """Decode on a second thread. An error arrives in its place, after the frames before it."""
-
-    def decode() -> Frame | None:
-        return next(frames, None)
-
-    with closing(frames), ThreadPoolExecutor(1, "skimtrack-decode") as decoder:
-        pending = deque(decoder.submit(decode) for _ in range(_FRAMES_AHEAD))
-        while frame := pending.popleft().result():
-            pending.append(decoder.submit(decode))
-            yield frame

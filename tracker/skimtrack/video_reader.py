@@ -3,30 +3,29 @@
 import errno
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, Self
 
 import av
 import numpy as np
+from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from skimtrack.errors import InputError
+from skimtrack.limits import MAX_PIXELS
+from skimtrack.sources import Stream
 
 DEFAULT_FPS = 30.0
+STREAM_TIMEOUT = 10.0  # Seconds without data.
 
 
 class VideoReader:
-    """The main video stream of a file; a context manager."""
+    """The main video stream of a file or URL; a context manager."""
 
-    def __init__(self, path: Path, threads: int = 1) -> None:
-        self.path = path
-        if not path.exists():
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
-        try:
-            # FFmpeg would take the start of a relative `take:1.mp4` for a protocol.
-            self._container = av.open(str(path.absolute()))
-        except av.FFmpegError as error:
-            raise InputError(f"{path}: not a readable video ({error.strerror})") from None
+    def __init__(self, source: Path | Stream, threads: int = 1) -> None:
+        self.source = source
+        self._container = _open(source)
         stream = self._container.streams.best("video")
         # FFmpeg is willing to show a text file as a video of a terminal.
         if (
@@ -35,8 +34,11 @@ class VideoReader:
             or self._container.format.name == "tty"
         ):
             self._container.close()
-            raise InputError(f"{path}: holds no video that can be decoded")
+            raise InputError(f"{source}: holds no video that can be decoded")
         self._stream = stream
+        # A file on a web server has a length, and none of its frames should be dropped.
+        self.is_live = isinstance(source, Stream) and self._container.duration is None
+        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
         stream.codec_context.thread_count = threads
         stream.codec_context.thread_type = "AUTO"
         self._reformatter = VideoReformatter()
@@ -62,18 +64,22 @@ class VideoReader:
 
     def pictures(self) -> Iterator[tuple[int, float, av.VideoFrame]]:
         """Yield each frame's index, seconds since the first frame, and unconverted picture."""
-        origin = 0.0
+        origin, codec = 0.0, self._stream.codec_context
         # AVI stores no display times, so those of reordered frames are guesses, and wrong.
-        untimed = self._container.format.name == "avi" and self._stream.codec_context.has_b_frames
+        untimed = self._container.format.name == "avi" and codec.has_b_frames
         try:
-            for picture in self._decode():
+            for picture in self._decode_live() if self.is_live else self._decode():
                 time = self.decoded / self.fps if untimed or picture.pts is None else picture.time
                 if self.decoded == 0:
                     origin, self._display = time, _display_matrix(picture)
                 yield self.decoded, time - origin, picture
                 self.decoded += 1
         except av.FFmpegError as error:
-            raise self._damaged(error.strerror or "decoding failed") from None
+            if isinstance(error, av.ExitError):
+                raise InputError(f"{self.source}: timed out at frame {self.decoded}") from None
+            # FFmpeg forgets the size of a frame that it refuses, and gives no better reason.
+            hint = f"; is it over {MAX_PIXELS // 10**6} million pixels?" * (codec.width == 0)
+            raise self._damaged(f"{error.strerror or 'decoding failed'}{hint}") from None
 
     def to_bgr(self, picture: av.VideoFrame) -> np.ndarray:
         """Convert a picture, turning and mirroring it as the file asks."""
@@ -94,21 +100,49 @@ class VideoReader:
             self._hidden += packet.is_discard
             yield from self._stream.codec_context.decode(packet)
 
+    def _decode_live(self) -> Iterator[av.VideoFrame]:
+        codec = self._stream.codec_context
+        try:
+            for packet in self._container.demux(self._stream):
+                # A live stream is joined midway and loses packets; the next keyframe repairs it.
+                with suppress(av.InvalidDataError):
+                    yield from codec.decode(packet)
+        except OSError as error:
+            if error.errno != errno.EIO:
+                raise
+            yield from codec.decode(None)  # The sender hung up, which is how such a stream ends.
+
     def _lacks_bytes(self) -> bool:
         """Notice the cuts that end silently: any in Matroska, and one between frames in MP4."""
-        if not self.path.is_file():
+        if not (isinstance(self.source, Path) and self.source.is_file()):
             return False
-        length, index = self.path.stat().st_size, self._stream.index_entries
+        length, index = self.source.stat().st_size, self._stream.index_entries
         if "matroska" not in self._container.format.name:
             return len(index) > 0 and index[-1].pos + index[-1].size > length
-        with self.path.open("rb") as file:
+        with self.source.open("rb") as file:
             file.seek(_element_size(file), os.SEEK_CUR)
             return _element_size(file) + file.tell() > length
 
     def _damaged(self, cause: str) -> InputError:
         return InputError(
-            f"{self.path}: the video is truncated or damaged at frame {self.decoded} ({cause})"
+            f"{self.source}: the video is truncated or damaged at frame {self.decoded} ({cause})"
         )
+
+
+def _open(source: Path | Stream) -> InputContainer:
+    options = {"max_pixels": str(MAX_PIXELS)}  # Opening decodes a frame or two.
+    try:
+        if isinstance(source, Stream):
+            # By default FFmpeg studies five seconds of a stream before it gives the first frame.
+            options["analyzeduration"] = "200000"
+            return av.open(source.url, options=options, timeout=STREAM_TIMEOUT)
+        if not source.exists():
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(source))
+        # FFmpeg would take the start of a relative `take:1.mp4` for a protocol.
+        return av.open(str(source.absolute()), options=options)
+    except av.FFmpegError as error:
+        cause = "it timed out" if isinstance(error, av.ExitError) else error.strerror
+        raise InputError(f"{source}: not a readable video ({cause})") from None
 
 
 def _display_matrix(picture: av.VideoFrame) -> np.ndarray:

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from skimtrack.boxes import Box, as_box, intersection
 from skimtrack.errors import InputError
+from skimtrack.limits import check_frame_size
 
 if TYPE_CHECKING:
     from skimtrack.bundle import Bundle
@@ -50,6 +51,7 @@ class Tracker(ABC):
         """Start, or start again, on the target in the 0-based `x, y, w, h` box."""
         frame = as_bgr(frame)
         size = frame.shape[1], frame.shape[0]
+        check_frame_size("the frame", *size)
         first_box = checked_box(box, size)
         self.calls.clear()
         self._start(frame, first_box)
