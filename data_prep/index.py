@@ -1,8 +1,9 @@
 """The store's index: the label arrays of all shards, joined, and the split."""
 
 import json
+import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,7 @@ def write_index(store: Path, shards: Sequence[IndexedShard], header: dict[str, A
     index["track_start"] = starts(index.pop("track_length"))
     index["box_has_mask"] = np.zeros(len(index["boxes"]), bool)
     index["box_has_mask"][index["mask_box"]] = True
+    index["shard_bytes"] = np.array([shard.path.stat().st_size for shard in shards])
     classes = sorted(set(names["classes"]))
     numbers = {name: number for number, name in enumerate(classes)}
     index["track_class"] = np.array([numbers[name] for name in names["classes"]], np.int32)
@@ -78,7 +80,7 @@ def write_index(store: Path, shards: Sequence[IndexedShard], header: dict[str, A
         atomic_path(store / INDEX_NAME) as partial,
         h5py.File(partial, "w", locking=False, alignment_interval=8) as file,
     ):
-        file.attrs["version"] = FORMAT_VERSION
+        file.attrs["version"], file.attrs["checksum"] = FORMAT_VERSION, checksum(index)
         for name, array in index.items():
             file[name] = array
 
@@ -93,6 +95,13 @@ def _read_shard(path: Path) -> tuple[dict[str, np.ndarray], dict[str, list[str]]
             return arrays, json.loads(file.attrs["names"]), file.attrs["content"]
     except (OSError, KeyError) as error:
         raise damaged(path) from error
+
+
+def checksum(arrays: Mapping[str, np.ndarray]) -> int:
+    crc = 0
+    for name in sorted(arrays):
+        crc = zlib.crc32(np.ascontiguousarray(arrays[name]).data, crc)
+    return crc
 
 
 def damaged(path: Path) -> InputError:

@@ -107,11 +107,12 @@ def _open_all(sources: Sequence[Path], format: str | None) -> list[Dataset]:
 def _up_to_date(out: Path, inputs: str, skip_bad: bool) -> Store | None:
     if not is_store(out):
         return None
-    store = Store(out)
+    store = Store(out, check_shards=False)
     header = store.header
     has_errors = any(skip["is_error"] for skip in header["skipped"])
     whole = all((out / SHARD_FOLDER / name).is_file() for name in header["shards"])
-    return store if header["inputs"] == inputs and whole and (skip_bad or not has_errors) else None
+    is_current = header["inputs"] == inputs and whole and (skip_bad or not has_errors)
+    return Store(out) if is_current else None
 
 
 def _claim(out: Path) -> None:

@@ -1,8 +1,8 @@
 """A shard: one HDF5 file with the frames and labels of one video or of a few hundred stills."""
 
-import hashlib
 import json
 import math
+import zlib
 from collections import defaultdict
 from itertools import islice
 from pathlib import Path
@@ -12,22 +12,24 @@ import cv2
 import h5py
 import numpy as np
 
+from data_prep import jpeg_tiles
 from data_prep.digests import digest
 from data_prep.recordings import Recording
+from skimtrack.crops import mean_colour
 from skimtrack.files import atomic_path
 
 FORMAT_VERSION = 1
 TARGET_CONTEXT_SIDE = 127
 PHOTO_SIDE = 640
-JPEG_QUALITY = 90
 
-# Name, type and row shape of each array. A span is the start and length of a picture in `bytes`.
+# Name, type and row shape of each array. A span is a picture's start in `bytes`, length and CRC.
 # `track_labelled` has, for each track in turn, a flag for every image of its sequence.
 COLUMNS: dict[str, tuple[type, tuple[int, ...]]] = {
     "sequence_length": (np.int64, ()),
     "image_frame": (np.int32, ()),
     "image_size": (np.int32, (2,)),
-    "image_span": (np.int64, (2,)),
+    "image_colour": (np.uint8, (3,)),
+    "image_span": (np.int64, (3,)),
     "track_length": (np.int64, ()),
     "track_sequence": (np.int32, ()),
     "track_labelled": (np.bool_, ()),
@@ -36,7 +38,7 @@ COLUMNS: dict[str, tuple[type, tuple[int, ...]]] = {
     "box_occluded": (np.bool_, ()),
     "mask_box": (np.int64, ()),
     "mask_corner": (np.int32, (2,)),
-    "mask_span": (np.int64, (2,)),
+    "mask_span": (np.int64, (3,)),
 }
 
 
@@ -52,9 +54,10 @@ def stored_size(size: tuple[int, int], boxes: np.ndarray) -> tuple[int, int]:
 
 
 def _resized(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    if image.shape[1::-1] == size:
-        return image
-    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    # Averaging is quick only at a factor of 2, and below that interpolation does not alias.
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
+    return image if image.shape[1::-1] == size else cv2.resize(image, size)
 
 
 class ShardWriter:
@@ -62,7 +65,6 @@ class ShardWriter:
 
     def __init__(self, pictures: IO[bytes]) -> None:
         self._pictures = pictures
-        self._content = hashlib.blake2b()
         self._rows: dict[str, list] = defaultdict(list)
         self._names: dict[str, list[str]] = {"sequences": [], "tracks": [], "classes": []}
 
@@ -107,8 +109,9 @@ class ShardWriter:
                 size = image.shape[1], image.shape[0]
                 stored = stored_size(size, np.concatenate([np.empty((0, 4)), *boxes]))
             if frame in wanted:
-                quality = cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY
-                self._rows["image_span"].append(self._put(".jpg", _resized(image, stored), quality))
+                image = _resized(image, stored)
+                self._rows["image_span"].append(self._put(jpeg_tiles.encode(image)))
+                self._rows["image_colour"].append(mean_colour(image))
                 self._rows["image_frame"].append(frame)
                 self._rows["image_size"].append(stored)
         return size, stored
@@ -117,15 +120,13 @@ class ShardWriter:
         mask = cv2.threshold(coverage, 127, 255, cv2.THRESH_BINARY)[1]
         x, y, w, h = cv2.boundingRect(mask)
         if w and h:
-            bilevel = cv2.IMWRITE_PNG_BILEVEL, 1
-            self._rows["mask_span"].append(self._put(".png", mask[y : y + h, x : x + w], bilevel))
+            png = cv2.imencode(".png", mask[y : y + h, x : x + w], (cv2.IMWRITE_PNG_BILEVEL, 1))[1]
+            self._rows["mask_span"].append(self._put(png.tobytes()))
             self._rows["mask_corner"].append((x, y))
             self._rows["mask_box"].append(box)
 
-    def _put(self, suffix: str, image: np.ndarray, options: tuple[int, int]) -> tuple[int, int]:
-        data = cv2.imencode(suffix, image, options)[1].tobytes()
-        self._content.update(data)
-        return self._pictures.tell(), self._pictures.write(data)
+    def _put(self, picture: bytes) -> tuple[int, int, int]:
+        return self._pictures.tell(), self._pictures.write(picture), zlib.crc32(picture)
 
     def save(self, path: Path) -> None:
         arrays: dict[str, np.ndarray] = {
@@ -134,7 +135,7 @@ class ShardWriter:
         }
         with atomic_path(path) as partial, h5py.File(partial, "w", locking=False) as file:
             file.attrs["version"] = FORMAT_VERSION
-            file.attrs["content"] = digest(self._content.digest(), self._names, *arrays.values())
+            file.attrs["content"] = digest(self._names, *arrays.values())
             file.attrs["names"] = json.dumps(self._names)
             for name, array in arrays.items():
                 file[name] = array

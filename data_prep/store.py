@@ -1,6 +1,7 @@
 """Reading a prepared store."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,10 +12,12 @@ import cv2
 import h5py
 import numpy as np
 
+from data_prep import jpeg_tiles
 from data_prep.digests import digest
-from data_prep.index import INDEX_NAME, SHARD_FOLDER, damaged, starts
+from data_prep.index import INDEX_NAME, SHARD_FOLDER, checksum, damaged, starts
 from data_prep.recordings import Clip, Track
 from data_prep.shards import FORMAT_VERSION
+from skimtrack.boxes import Box
 from skimtrack.errors import InputError
 
 _DECODE_FLAGS = {
@@ -41,7 +44,7 @@ class Store:
     open, so a store can be forked; it pickles as its path.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, check_shards: bool = True) -> None:
         self.path = Path(path).absolute()
         self._arrays = arrays = _map_index(self.path)
         self.header: dict[str, Any] = self._text("header")
@@ -50,12 +53,16 @@ class Store:
         self.classes: list[str] = self.header["classes"]
         self.fingerprint: str = self.header["fingerprint"]
 
+        if check_shards:
+            self._check_shards()
+
         self.sequence_dataset = arrays["sequence_dataset"]
         self.sequence_is_video = arrays["sequence_is_video"]
         self.sequence_is_val = arrays["sequence_is_val"]
         self.sequence_start = arrays["sequence_start"]
         self.image_frame = arrays["image_frame"]
         self.image_size = arrays["image_size"]
+        self.image_colour = arrays["image_colour"]  # The mean, in BGR.
         self.track_start = arrays["track_start"]
         self.track_sequence = arrays["track_sequence"]
         self.track_class = arrays["track_class"]
@@ -65,8 +72,17 @@ class Store:
         self.box_occluded = arrays["box_occluded"]
         self.box_has_mask = arrays["box_has_mask"]
 
-    def __reduce__(self) -> tuple[type, tuple[Path]]:
-        return Store, (self.path,)
+    def __reduce__(self) -> tuple[type, tuple[Path, bool]]:
+        return Store, (self.path, False)
+
+    def _check_shards(self) -> None:
+        """Name a shard that was lost or cut short in copying now, and not hours into a run."""
+        for name, size in zip(self.header["shards"], self._arrays["shard_bytes"], strict=True):
+            shard = self.path / SHARD_FOLDER / name
+            if not shard.is_file():
+                raise InputError(f"{shard}: is missing; prepare the store again")
+            if shard.stat().st_size != size:
+                raise damaged(shard)
 
     @cached_property
     def sequence_names(self) -> list[str]:
@@ -78,7 +94,12 @@ class Store:
 
     def image(self, i: int, reduce: int = 1) -> np.ndarray:
         """Decode a BGR image at 1/`reduce` (1, 2, 4 or 8) of its stored size, rounded up."""
-        return self._decode(i, self._arrays["image_span"][i], _DECODE_FLAGS[reduce])
+        return _decode(self._read(i, self._arrays["image_span"][i]), _DECODE_FLAGS[reduce])
+
+    def image_part(self, i: int, region: Box, reduce: int = 1) -> tuple[np.ndarray, int, int]:
+        """Decode only as much as covers `region`; also return that part's stored x and y."""
+        jpeg, x, y = jpeg_tiles.part(self._read(i, self._arrays["image_span"][i]), region)
+        return _decode(jpeg, _DECODE_FLAGS[reduce]), x, y
 
     def mask(self, m: int) -> tuple[np.ndarray, int, int]:
         """Return a box's outline (0 or 255) cut to its bounding rectangle, and that one's x, y."""
@@ -87,7 +108,7 @@ class Store:
         row = np.searchsorted(self._arrays["mask_box"], m)
         x, y = self._arrays["mask_corner"][row].tolist()
         span = self._arrays["mask_span"][row]
-        return self._decode(self.box_image[m], span, cv2.IMREAD_GRAYSCALE), x, y
+        return _decode(self._read(self.box_image[m], span), cv2.IMREAD_GRAYSCALE), x, y
 
     def clips(self, split: str | None = None) -> list[Clip]:
         """Return a clip of stored frames for each video track of "train", "val" or both."""
@@ -116,7 +137,7 @@ class Store:
     def _text(self, name: str) -> Any:
         return json.loads(self._arrays[name].tobytes())
 
-    def _decode(self, image: int, span: np.ndarray, flags: int) -> np.ndarray:
+    def _read(self, image: int, span: np.ndarray) -> bytes:
         # Plain reads at known offsets: HDF5 handles break across a fork, and VID would need
         # thousands of them.
         name = self.header["shards"][self._arrays["image_shard"][image]]
@@ -124,13 +145,16 @@ class Store:
         try:
             with shard.open("rb", buffering=0) as file:
                 file.seek(span[0])
-                data = np.frombuffer(file.read(span[1]), np.uint8)
+                data = file.read(span[1])
         except FileNotFoundError:
             raise InputError(f"{shard}: is missing; prepare the store again") from None
-        picture = cv2.imdecode(data, flags) if len(data) == span[1] else None
-        if picture is None:
+        if zlib.crc32(data) != span[2]:
             raise damaged(shard)
-        return picture
+        return data
+
+
+def _decode(picture: bytes, flags: int) -> np.ndarray:
+    return cv2.imdecode(np.frombuffer(picture, np.uint8), flags)
 
 
 @dataclass(frozen=True)
@@ -161,9 +185,12 @@ def _map_index(store: Path) -> dict[str, np.ndarray]:
                     f"{FORMAT_VERSION}; upgrade skimtrack-train"
                 )
             whole = np.memmap(path, mode="r")
-            return {
+            arrays = {
                 name: np.ndarray(data.shape, data.dtype, whole, data.id.get_offset() or 0)
                 for name, data in file.items()
             }
-    except (OSError, KeyError) as error:
+            if checksum(arrays) != file.attrs["checksum"]:
+                raise damaged(path)
+            return arrays
+    except (OSError, KeyError, TypeError, RuntimeError) as error:
         raise damaged(path) from error

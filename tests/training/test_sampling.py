@@ -1,5 +1,6 @@
 from collections import Counter
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -72,7 +73,10 @@ def test_a_bent_and_pasted_target_is_bound_by_its_box(red_square):
     )
     for position in range(20):
         _, _, search, box, _ = pairs[position]
-        assert_bounds(search, box, slack=2)
+        # The backdrop comes from another of the videos, and may show that one's square.
+        patches = cv2.connectedComponents(redness(search).astype(np.uint8))[1]
+        x, y = (box[:2] + box[2:] / 2).astype(int)
+        assert_bounds(search * (patches == patches[y, x])[..., None], box, slack=2)
 
 
 @pytest.mark.parametrize("painted", [0, 1])

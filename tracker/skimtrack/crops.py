@@ -70,13 +70,16 @@ def region_matrix(region: Box, size: tuple[int, int]) -> np.ndarray:
 
 
 def warp(
-    frame: np.ndarray, matrix: np.ndarray, size: tuple[int, int], fill: int | None = None
+    frame: np.ndarray,
+    matrix: np.ndarray,
+    size: tuple[int, int],
+    fill: int | list[int] | None = None,
 ) -> np.ndarray:
     """Resample `frame` through a 2x3 map from its coordinates to the result's."""
     # OpenCV puts pixel centres at whole numbers; boxes put them at halves.
     shifted = matrix.copy()
     shifted[:, 2] += (matrix[:, 0] + matrix[:, 1] - 1) / 2
-    colour = mean_colour(frame) if fill is None else (fill,) * 4
+    colour = (fill,) * 4 if isinstance(fill, int) else fill or mean_colour(frame)
     return cv2.warpAffine(frame, shifted, size, flags=cv2.INTER_LINEAR, borderValue=colour)
 
 

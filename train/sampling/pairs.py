@@ -8,7 +8,6 @@ from numpy.random import Generator
 
 from models.base import Siamese
 from skimtrack.boxes import box_around, centre_of
-from skimtrack.crops import mean_colour
 from train.sampling.augment import Augmenter
 from train.sampling.catalog import Catalog
 from train.sampling.sources import Subject
@@ -127,7 +126,7 @@ class PairSamples:
 
 
 def _painted_over(view: View, subject: Subject) -> View:
-    colour = mean_colour(subject.store.image(subject.image, reduce=8))
+    colour = subject.store.image_colour[subject.image].tolist()
     cv2.rectangle(view.image, [round(value) for value in view.box], colour, cv2.FILLED)
     return view
 

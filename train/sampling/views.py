@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
@@ -16,6 +17,7 @@ from train.sampling.catalog import Catalog
 from train.sampling.sources import Subject
 
 TUMBLE_STRETCH = 2.0
+_WORTH_CUTTING = 0.5  # A larger share of an image is decoded whole, for the next view to reuse.
 MAX_HIDDEN = 0.55  # The share of the target's box that one occluder's box may cover.
 
 
@@ -135,8 +137,18 @@ class Camera:
         """Warp once, from the smallest JPEG decoding that is about as fine as the crop."""
         zoom = np.hypot(*matrix[:, :2]).max()
         reduce = next(factor for factor in (8, 4, 2, 1) if factor * zoom <= 1.2 or factor == 1)
-        image = _decode(subject.store, subject.image, reduce)
-        return warp(image, matrix * (reduce, reduce, 1), (self.spec.size,) * 2, self.spec.fill)
+        store, size = subject.store, self.spec.size
+        region = _seen_region(matrix, size, margin=3 * reduce)
+        whole = (0, 0, *store.image_size[subject.image])
+        if intersection(region, whole) > _WORTH_CUTTING * whole[2] * whole[3]:
+            image, x, y = _decode(store, subject.image, reduce), 0, 0
+        else:
+            image, x, y = store.image_part(subject.image, region, reduce)
+        from_part = matrix @ np.array([[reduce, 0, x], [0, reduce, y], [0, 0, 1]])
+        fill = store.image_colour[subject.image].tolist()
+        return warp(
+            image, from_part, (size, size), fill if self.spec.fill is None else self.spec.fill
+        )
 
     def _sprite(self, subject: Subject, linear: np.ndarray, rng: Generator) -> np.ndarray:
         assert subject.outline is not None
@@ -172,6 +184,13 @@ class Camera:
 
 
 _decode = lru_cache(maxsize=4)(Store.image)  # The views of one sample often share an image.
+
+
+def _seen_region(matrix: np.ndarray, size: int, margin: int) -> Box:
+    """Return the bounds, in the image, of the crop that `matrix` maps it to."""
+    to_image = cv2.invertAffineTransform(matrix)
+    extent = np.abs(to_image[:, :2]).sum(1) * size + 2 * margin
+    return box_around(*to_image @ (size / 2, size / 2, 1), *extent)
 
 
 def _sized_like(box: Box, sprite: np.ndarray, centre: np.ndarray, rng: Generator) -> Box:

@@ -1,7 +1,7 @@
 """How preparation and the store scale. Linux only; times are CPU seconds.
 
-python benchmarks/preparation.py copies VIDEOS --times 1 10
-python benchmarks/preparation.py vid-index --out STORE
+python benchmarks/scaling.py copies VIDEOS --times 1 10
+python benchmarks/scaling.py vid-index --out STORE
 """
 
 import argparse
