@@ -46,7 +46,7 @@ def part(jpeg: bytes, region: Box) -> tuple[bytes, int, int]:
     escapes = start + np.flatnonzero(data[start:-1] == 0xFF)
     markers = [start - 2, *escapes[data[escapes + 1] != 0].tolist()]
     across = math.ceil(width / run)
-    pieces = []
+    pieces: list[bytes] = []
     for number, index in enumerate(row * across + column for row in rows for column in columns):
         pieces += jpeg[markers[index] + 2 : markers[index + 1]], _RESTARTS[number % 8]
 

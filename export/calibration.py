@@ -16,7 +16,7 @@ from evaluation.metrics import long_term_f
 from export.validation import shortened, with_enough_absences
 from skimtrack.boxes import as_box, iou
 from skimtrack.bundle import Bundle
-from skimtrack.trackers.splt.search import Search
+from skimtrack.trackers.search import Search
 from skimtrack.trackers.splt.settings import SpltSettings
 
 WEIGHTS = ("score_weight", "cosine_weight", "bias")
@@ -53,9 +53,10 @@ def calibrate(
 
 def _candidates(bundle: Bundle, settings: SpltSettings, clip: Clip, count: int) -> np.ndarray:
     """Return rows of (score, cosine, is right): the target, and what most resembles it."""
-    if "skimmer" not in bundle.networks:
-        settings = replace(settings, variant="R+V", windows_per_frame=settings.k)
-    search, frames = Search(settings, bundle, Counter()), clip.frames()
+    skims = "skimmer" in bundle.networks
+    if not skims:
+        settings = replace(settings, windows_per_frame=settings.k)
+    search, frames = Search(settings, bundle, Counter(), skims=skims), clip.frames()
     last = as_box(clip.truth[0])
     search.start(next(frames), last)
     known = np.flatnonzero(clip.labelled[1:]) + 1

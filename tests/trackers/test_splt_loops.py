@@ -3,10 +3,10 @@
 import pytest
 
 from skimtrack.boxes import centre_of
+from skimtrack.trackers.search import Candidate
 from skimtrack.trackers.splt.loop import RegressOnly, SkimAndRegress
 from skimtrack.trackers.splt.paper import PaperLoop
 from skimtrack.trackers.splt.released import ReleasedLoop
-from skimtrack.trackers.splt.search import Candidate
 from skimtrack.trackers.splt.settings import SpltSettings
 from skimtrack.trackers.splt.steady import SteadyLoop
 

@@ -40,7 +40,9 @@ def suppress(boxes: np.ndarray, scores: np.ndarray, overlap: float, limit: int) 
     """Non-maximum suppression: return the indices of up to `limit` boxes, best first."""
     order = np.argsort(-scores, kind="stable")
     kept: list[int] = []
-    while len(order) and len(kept) < limit:
+    while len(order):
         kept.append(order[0])
+        if len(kept) == limit:
+            break
         order = order[1:][iou(boxes[order[0]], boxes[order[1:]]) <= overlap]
     return np.array(kept, dtype=np.intp)

@@ -69,7 +69,7 @@ class VideoReader:
         untimed = self._container.format.name == "avi" and codec.has_b_frames
         try:
             for picture in self._decode_live() if self.is_live else self._decode():
-                time = self.decoded / self.fps if untimed or picture.pts is None else picture.time
+                time = self.decoded / self.fps if untimed or picture.time is None else picture.time
                 if self.decoded == 0:
                     origin, self._display = time, _display_matrix(picture)
                 yield self.decoded, time - origin, picture

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from skimtrack.boxes import Box, box_around, centre_of
+from skimtrack.boxes import Box
 from skimtrack.trackers.base import Result
-from skimtrack.trackers.splt.search import Candidate, Search
+from skimtrack.trackers.search import Candidate, Search
 
 LOST_SCORE = 0.3
 
@@ -20,13 +20,7 @@ class Loop(ABC):
     def step(self, frame: np.ndarray) -> Result: ...
 
     def follow(self, found: Candidate) -> Box:
-        """Move to a nearby candidate, and take on part of its size: more when it is surer."""
-        rate = self.settings.size_rate
-        if rate < 1:
-            rate *= found.score
-        (_, _, width, height), (_, _, new_width, new_height) = self.box, found.box
-        size = width + rate * (new_width - width), height + rate * (new_height - height)
-        self.box = box_around(*centre_of(found.box), *size)
+        self.box = self.settings.eased(self.box, found.box, found.score)
         return self.box
 
     def frame_wide(self, frame: np.ndarray, limit: int | None = None) -> list[Candidate]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from skimtrack.boxes import box_around, centre_of, iou
 from skimtrack.trackers.base import Result
+from skimtrack.trackers.search import Candidate
 from skimtrack.trackers.splt.loop import LOST_SCORE, Loop
-from skimtrack.trackers.splt.search import Candidate
 
 SAME_PLACE = 0.4
 WORTH_VERIFYING, SURE_SCORE = 0.6, 0.7

@@ -3,8 +3,8 @@
 import numpy as np
 
 from skimtrack.trackers.base import Result
+from skimtrack.trackers.search import Candidate
 from skimtrack.trackers.splt.loop import Loop
-from skimtrack.trackers.splt.search import Candidate
 
 
 class SteadyLoop(Loop):

@@ -3,10 +3,10 @@ import numpy as np
 from skimtrack.boxes import Box
 from skimtrack.bundle import Bundle
 from skimtrack.trackers.base import Result, Tracker
+from skimtrack.trackers.search import Search
 from skimtrack.trackers.splt.loop import Loop, RegressOnly, SkimAndRegress
 from skimtrack.trackers.splt.paper import PaperLoop
 from skimtrack.trackers.splt.released import ReleasedLoop
-from skimtrack.trackers.splt.search import Search
 from skimtrack.trackers.splt.settings import SpltSettings
 from skimtrack.trackers.splt.steady import SteadyLoop
 
@@ -20,7 +20,8 @@ class Splt(Tracker):
 
     def __init__(self, settings: SpltSettings, bundle: Bundle) -> None:
         super().__init__(settings, bundle)
-        self._search = Search(settings, bundle, self.calls)
+        parts = settings.variant.split("+")
+        self._search = Search(settings, bundle, self.calls, "V" in parts, "S" in parts)
 
     def _start(self, frame: np.ndarray, box: Box) -> None:
         self._search.start(frame, box)

@@ -1,8 +1,8 @@
-"""The three things that SPLT can do to a frame: regress, verify and skim."""
+"""The three things that SPLT's networks can do to a frame: regress, verify and skim."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from skimtrack.bundle import Bundle
 from skimtrack.candidates import shortlist, smoothness
 from skimtrack.crops import CropSpec
 from skimtrack.networks import Regressor, Skimmer, Verifier
-from skimtrack.trackers.splt.settings import SpltSettings
+from skimtrack.trackers.search_settings import SearchSettings
 from skimtrack.windows import Tiling, best_spots, show_something
 
 SMALLEST_SIDE = 2.0
@@ -24,23 +24,31 @@ class Candidate:
     box: Box
     score: float
     cosine: float = -1.0  # Until it is verified.
+    look: np.ndarray = field(default_factory=lambda: np.empty(0), compare=False)  # Its embedding.
 
 
 class Search:
-    """Knows the target from the first frame; nothing is learnt afterwards."""
+    """Knows the target by its `template` and its `identity`, both from the first frame."""
 
-    def __init__(self, settings: SpltSettings, bundle: Bundle, calls: Counter[str]) -> None:
+    def __init__(
+        self,
+        settings: SearchSettings,
+        bundle: Bundle,
+        calls: Counter[str],
+        verifies: bool = True,
+        skims: bool = True,
+    ) -> None:
         self.settings, self.calls = settings, calls
         self.regressor = Regressor(bundle)
-        self.verifier = Verifier(bundle) if "V" in settings.variant else None
-        self.skimmer = Skimmer(bundle) if "S" in settings.variant else None
+        self.verifier = Verifier(bundle) if verifies else None
+        self.skimmer = Skimmer(bundle) if skims else None
 
     def start(self, frame: np.ndarray, box: Box) -> None:
         self.first_box = box
         self.frame_size = frame.shape[1], frame.shape[0]
-        self._template = self.regressor.embed(frame, box)
+        self.template = self.regressor.embed(frame, box)
         if self.verifier:
-            self._identity = self.verifier.embed(frame, [box])[0]
+            self.identity = self.verifier.embed(frame, [box])[0]
         if self.skimmer:
             self._glimpse = self.skimmer.embed(frame, box)
         self._next_window = 0
@@ -75,10 +83,10 @@ class Search:
         if not candidates:
             return []
         self.calls["verifier"] += len(candidates)
-        cosines = self.verifier.embed(frame, [one.box for one in candidates]) @ self._identity
+        looks = self.verifier.embed(frame, [one.box for one in candidates])
         return [
-            Candidate(one.box, one.score, cosine)
-            for one, cosine in zip(candidates, cosines.tolist(), strict=True)
+            replace(one, cosine=float(look @ self.identity), look=look)
+            for one, look in zip(candidates, looks, strict=True)
         ]
 
     def skim(self, frame: np.ndarray, count: int) -> list[Box]:
@@ -103,7 +111,7 @@ class Search:
 
     def _regress(self, frame: np.ndarray, around: Box) -> tuple[np.ndarray, np.ndarray]:
         self.calls["regressor"] += 1
-        return self.regressor.propose(frame, self._template, around)
+        return self.regressor.propose(frame, self.template, around)
 
     def _shortlist(
         self, boxes: np.ndarray, scores: np.ndarray, ranks: np.ndarray, limit: int | None
