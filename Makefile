@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# A file of pins, such as .ci/constraints.txt. Without one, pip takes the newest releases.
+CONSTRAINTS ?=
 BIN := .venv/bin
 INSTALLED := .venv/installed
 # One of the demo videos that training holds out.
@@ -11,7 +13,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev]" $(if $(CONSTRAINTS),--constraint $(CONSTRAINTS))
 	touch $@
 
 demo: $(INSTALLED)

@@ -19,5 +19,5 @@ def limit_threads(threads: int | None) -> None:
         raise InputError(f"threads must be at least 1, got {threads}")
     cv2.setNumThreads(threads)
     threadpool_limits(threads)
-    # numba loads SciPy's own copy of OpenBLAS later, when the first kernel runs.
+    # Where SciPy is installed, numba loads its copy of OpenBLAS when the first kernel runs.
     os.environ["OPENBLAS_NUM_THREADS"] = str(threads)
