@@ -1,6 +1,5 @@
 from collections import Counter
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -14,7 +13,7 @@ from train.sampling.pairs import Casting, PairSamples, Sampling
 from train.sampling.sources import Mix, Part
 from train.sampling.stream import Batches, Stream
 from train.sampling.triplets import TripletSamples
-from train.sampling.views import Jitter
+from train.sampling.views import Camera, Jitter
 
 
 class Crops:
@@ -66,17 +65,16 @@ def test_a_pairs_boxes_bound_the_target_in_rgb_crops(red_square, jitter):
         assert_bounds(search, box, slack=1.6)
 
 
-def test_a_bent_and_pasted_target_is_bound_by_its_box(red_square):
+def test_a_bent_and_pasted_target_is_bound_by_its_box(red_square, monkeypatch):
+    # A real backdrop would show another video's square.
+    monkeypatch.setattr(Camera, "_scenery", lambda *_: np.full((128, 128, 3), 90, np.uint8))
     sampling = Sampling(paste=1, search=Jitter(shift=0.2, wobble=0.02))
     pairs = Stream(
         PairSamples(catalog_of(red_square), Crops, sampling, Augmenter(Augment())), 0, ""
     )
     for position in range(20):
         _, _, search, box, _ = pairs[position]
-        # The backdrop comes from another of the videos, and may show that one's square.
-        patches = cv2.connectedComponents(redness(search).astype(np.uint8))[1]
-        x, y = (box[:2] + box[2:] / 2).astype(int)
-        assert_bounds(search * (patches == patches[y, x])[..., None], box, slack=2)
+        assert_bounds(search, box, slack=3)  # A bent corner may be half transparent.
 
 
 @pytest.mark.parametrize("painted", [0, 1])
