@@ -12,7 +12,7 @@ import yaml
 
 from checkpoints.run_folder import ROLES, find_weights, read_record, stage_weights
 from checkpoints.weights import Weights, load_weights
-from export.calibration import calibrate
+from export.calibration import FITTED, calibrate
 from export.folders import replacing
 from export.graphs import export_graphs
 from export.validation import MOST_FRAMES, validation_clips
@@ -91,6 +91,7 @@ def _write_draft(
         settings["splt"] |= _calibrated(
             bundle, sources, loops if "skimmer" in weights else [], frames
         )
+        settings["fused"] = {key: value for key, value in settings["splt"].items() if key in FITTED}
         _write_json(draft / MANIFEST, manifest)
 
 

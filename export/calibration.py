@@ -20,6 +20,7 @@ from skimtrack.trackers.search import Search
 from skimtrack.trackers.splt.settings import SpltSettings
 
 WEIGHTS = ("score_weight", "cosine_weight", "bias")
+FITTED = ("threshold", *WEIGHTS)
 READ_FRAMES = 6000
 SAMPLED_SHARE, TRACKED_SHARE = 0.1, 0.25  # Of the frames that calibration may spend.
 RIGHT_OVERLAP, WRONG_OVERLAP = 0.5, 0.2
@@ -96,8 +97,8 @@ def fit_thresholds(samples: Sequence[np.ndarray], prior: np.ndarray) -> dict[str
         misfit = OBSERVATIONS_PER_CLIP * len(samples) * weight @ np.logaddexp(0, -signed @ weights)
         return float(misfit + (((weights - prior) / PRIOR_SPREAD) ** 2).sum() / 2)
 
-    fitted = {"threshold": threshold, **dict(zip(WEIGHTS, minimize(cost, prior).x, strict=True))}
-    return {name: round(float(value), 3) for name, value in fitted.items()}
+    fitted = threshold, *minimize(cost, prior).x
+    return {name: round(float(value), 3) for name, value in zip(FITTED, fitted, strict=True)}
 
 
 def choose_loop(scores: dict[str, np.ndarray]) -> str:

@@ -23,7 +23,7 @@ from train.options import Options
 from train.runs import Run, exclusive, open_run, say
 
 DEMO_MINUTES = 7.0
-REPORTED_TRACKERS = ("splt", "rct")
+REPORTED_TRACKERS = (DEFAULT_TRACKER, "splt", "rct")
 # Each stage's share of the training time, in the order that they run.
 SHARES = {"siamfc": 0.12, "verifier": 0.13, "skimmer": 0.13, "regressor": 0.54, "cascade": 0.08}
 

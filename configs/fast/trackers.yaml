@@ -4,7 +4,8 @@ settings:
     splt:
       loop: steady
       min_score: 0.1
-      windows_per_frame: 4
+      windows_per_frame: 3
+      k: 2
       window: 0.4
       scale_penalty: 0.15
       size_rate: 0.5
@@ -13,4 +14,4 @@ settings:
 # clearly better.
 loops: [steady, released, paper]
 # How many validation frames `train all` can afford to track per minute of its budget.
-validation_frames_per_minute: 300
+validation_frames_per_minute: 200

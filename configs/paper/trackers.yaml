@@ -6,4 +6,4 @@ settings:
     rct: {cooperation: relay, interpolation: linear, patch_side: 150}
 loops: [paper]
 # How many validation frames `train all` can afford to track per minute of its budget.
-validation_frames_per_minute: 4
+validation_frames_per_minute: 3

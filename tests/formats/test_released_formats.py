@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import skimtrack
+from checkpoints.weights import load_weights
 from data_prep.store import Store
 from export.cli import main as export
 from skimtrack.bundle import Bundle
@@ -31,8 +32,9 @@ def test_the_store_gives_every_frame_and_its_labels(old):
 def test_training_goes_on_from_the_run(old):
     short = "--trainer.max_steps=1 --data.batch_size=2 --data.val_samples=2 --data.workers=0"
     places = [f"--init={old}/run", f"--dataset={old}/run/store", f"--out={old}/next"]
-    assert train(["siamfc", *places, *short.split()]) == 0
-    assert (old / "next/siamfc.safetensors").stat().st_size < 300_000  # Still the tiny network.
+    network = "--model.network.backbone=test_efficientnet --model.network.channels=4"
+    assert train(["siamfc", *places, *short.split(), *network.split()]) == 0
+    assert set(Bundle(old / "bundle").trained_on) == set(load_weights(old / "next/siamfc.safetensors").trained_on)
 
 
 def test_the_bundle_tracks_as_a_new_export_of_the_run_does(old):

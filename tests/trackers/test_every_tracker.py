@@ -17,7 +17,7 @@ from skimtrack.boxes import intersection, iou
 from skimtrack.bundle import Bundle
 from skimtrack.filters.patches import scaled
 
-LONG_TERM = ["splt"]
+LONG_TERM = ["fused", "splt"]
 FIXED_SIZE = ["kcf"]
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from skimtrack.frames import Frame, Frames
     from skimtrack.trackers.base import Result, Tracker
 
-DEFAULT_TRACKER = "splt"
+DEFAULT_TRACKER = "fused"
 
 
 def track(

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from skimtrack.trackers.base import Tracker
 
 _CLASSES = {
+    "fused": "skimtrack.trackers.fused:Fused",
     "rct": "skimtrack.trackers.rct:Rct",
     "splt": "skimtrack.trackers.splt:Splt",
     "siamfc": "skimtrack.trackers.siamfc:SiamFc",

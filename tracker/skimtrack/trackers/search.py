@@ -25,10 +25,11 @@ class Candidate:
     score: float
     cosine: float = -1.0  # Until it is verified.
     look: np.ndarray = field(default_factory=lambda: np.empty(0), compare=False)  # Its embedding.
+    rank: float = 0.0  # The score, lowered for a sudden change of place or size.
 
 
 class Search:
-    """Knows the target by its `template` and its `identity`, both from the first frame."""
+    """Knows the target by its `template` and `identity`: the first frame's, unless replaced."""
 
     def __init__(
         self,
@@ -120,7 +121,10 @@ class Search:
         worthwhile[ranks.argmax()] = True
         boxes, scores, ranks = boxes[worthwhile], scores[worthwhile], ranks[worthwhile]
         kept = shortlist(boxes, ranks, limit or self.settings.proposals)
-        return [Candidate(self.bounded(as_box(boxes[i])), float(scores[i])) for i in kept]
+        return [
+            Candidate(self.bounded(as_box(boxes[i])), float(scores[i]), rank=float(ranks[i]))
+            for i in kept
+        ]
 
     def bounded(self, box: Box) -> Box:
         """Keep the centre in the frame and the size sane, so that no run of errors escapes."""
