@@ -30,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "python -m data_prep",
         description="Prepare datasets for training. Run it again to continue, or after a change.",
+        epilog="Example: python -m data_prep my-videos /data/ILSVRC --out store",
     )
     add = parser.add_argument
     add("sources", nargs="+", type=Path, metavar="SOURCE", help="a dataset, a video or an export")

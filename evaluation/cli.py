@@ -70,7 +70,9 @@ def _choose_clips(args: Namespace) -> tuple[list[Clip], list[str]]:
 
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(
-        "python -m evaluation", description="Run trackers on a dataset, score them, and report."
+        "python -m evaluation",
+        description="Run trackers on a dataset, score them, and report.",
+        epilog="Example: python -m evaluation /data/OTB --tracker fused rct --out eval",
     )
     option = parser.add_argument
     option("dataset", type=Path, metavar="DATASET", help="any layout that data_prep reads")
