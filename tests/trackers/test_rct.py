@@ -14,6 +14,7 @@ from skimtrack.boxes import centre_of, iou
 from skimtrack.bundle import Bundle
 from skimtrack.crops import CropSpec
 from skimtrack.filters.locator import Response
+from skimtrack.filters.patches import scaled
 from skimtrack.trackers import guides
 
 PUBLISHED = {"cooperation": "relay", "interpolation": "linear", "patch_side": 150}
@@ -68,6 +69,17 @@ def test_every_variant_follows_a_moving_target(bundle, cooperation, options):
     boxes = boxes_of(follow(tracker, map(scene, truth)))
     assert iou(boxes, truth[1:]).min() > 0.7
     assert set(tracker.calls) == {"siamfc"}
+
+
+@pytest.mark.parametrize("zoom", [1 / 1.8, 1.8])
+def test_the_network_corrects_a_size_beyond_the_scale_filters_reach(bundle, zoom):
+    truth = [BOX] + [scaled(BOX, zoom)] * 20
+    errors = [
+        abs(np.log(follow(tracker, map(scene, truth))[-1].box[2] / truth[-1][2]))
+        for below in (0, 1)
+        for tracker in [skimtrack.create("rct", bundle, check_every=2, resize_below=below)]
+    ]
+    assert errors[1] < errors[0] / 2
 
 
 def test_the_sint_stand_in_uses_the_verifier_alone(bundle):

@@ -72,11 +72,14 @@ class ScaleFilter:
         return (ladder @ forward).view(np.complex64)
 
 
-def _best_rung(response: np.ndarray, frame: np.ndarray, box: Box) -> int:
-    """Pick among the sizes that neither outgrow the frame nor shrink to nothing."""
+def zoom_limits(frame: np.ndarray, box: Box) -> tuple[float, float]:
+    """Return the factors between which `box` neither shrinks to nothing nor outgrows the frame."""
     least = min(1, _SMALLEST_SIDE / min(box[2:]))
-    most = max(1, min(frame.shape[1] / box[2], frame.shape[0] / box[3]))
-    allowed = np.where(_FACTORS.clip(least, most) == _FACTORS, response, -np.inf)
+    return least, max(1, min(frame.shape[1] / box[2], frame.shape[0] / box[3]))
+
+
+def _best_rung(response: np.ndarray, frame: np.ndarray, box: Box) -> int:
+    allowed = np.where(_FACTORS.clip(*zoom_limits(frame, box)) == _FACTORS, response, -np.inf)
     return int(_RUNGS[allowed.argmax()]) if allowed.max() > response[len(_RUNGS) // 2] else 0
 
 

@@ -1,11 +1,14 @@
-"""Two ways for RCT's filter and network to find the target together."""
+"""The ways in which RCT's filter and network find the target together."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
 from skimtrack.boxes import Box
 from skimtrack.filters.locator import Locator, Response, peak_of
+from skimtrack.filters.patches import scaled
+from skimtrack.filters.scale import zoom_limits
 from skimtrack.filters.switch import Switch
 from skimtrack.trackers.guides import SamplingGuide, SiameseGuide
 
@@ -13,6 +16,7 @@ from skimtrack.trackers.guides import SamplingGuide, SiameseGuide
 _DISAGREEMENT = 0.15
 # A filter sees poorly beyond this share of its map's side from the middle.
 _CLEAR_SIGHT = 0.2
+_SIZE_RATE = 0.5
 
 
 class Relay:
@@ -30,6 +34,23 @@ class Relay:
         response = self._locator.locate(frame, box)
         self._switched_on = self._switch.fires(response)
         return response
+
+
+class SizeCheck:
+    """Has the network judge the size every `period` frames, if the filter scores under `below`.
+
+    The scale filter learns its own mistakes, so it falls behind a target that turns or bends.
+    """
+
+    def __init__(self, guide: SiameseGuide, below: float, period: int) -> None:
+        self._guide, self._below, self._turns = guide, below, cycle(range(1, period + 1))
+        self._period = period
+
+    def __call__(self, frame: np.ndarray, box: Box, score: float) -> Box:
+        if next(self._turns) < self._period or score >= self._below:
+            return box
+        least, most = zoom_limits(frame, box)
+        return scaled(box, min(max(self._guide.zoom(frame, box) ** _SIZE_RATE, least), most))
 
 
 class Merge:

@@ -20,14 +20,15 @@ class CorrelationTracker(ShortTermTracker):
     def _locate(self, frame: np.ndarray, box: Box) -> Response:
         return self._locator.locate(frame, box)
 
+    def _resize(self, frame: np.ndarray, box: Box, score: float) -> Box:
+        return box if self._scaler is None else self._scaler.update(frame, box)
+
     def _learn_first(self, frame: np.ndarray, box: Box) -> None:
         self._locator = self._make_locator(frame, box)
         self._scaler = self._make_scaler(frame, box)
 
     def _follow(self, frame: np.ndarray, box: Box) -> tuple[Box, float]:
         response = self._locate(frame, box)
-        box = held_in(frame, response.box)
-        if self._scaler is not None:
-            box = self._scaler.update(frame, box)
+        box = self._resize(frame, held_in(frame, response.box), response.score)
         self._locator.learn(frame, box)
         return box, response.score

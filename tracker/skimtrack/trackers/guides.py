@@ -1,5 +1,6 @@
 """The networks that move a box towards what the target looked like in the first frame."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,11 +13,14 @@ from skimtrack.boxes import Box, as_box
 from skimtrack.bundle import Bundle
 from skimtrack.crops import CropSpec
 from skimtrack.filters.locator import Response, peak_of
+from skimtrack.filters.patches import scaled
 from skimtrack.networks import Matcher, Verifier
 
 _UPSAMPLING = 16
 # The fall in logit that divides a belief by e: soft enough to leave the last pixels to a filter.
 _TEMPERATURE = 3
+# SiamFC learns to ignore small changes of size, so only sizes this far apart tell it anything.
+_SIZE_STEPS = 1.5 ** np.array([-1, 0, 1])
 
 
 class SiameseGuide:
@@ -54,6 +58,16 @@ class SiameseGuide:
         nearness = 1 - self._window + self._window * _hann(*logits.shape)
         values = np.exp((logits - logits.max()) / _TEMPERATURE) * nearness
         return Response.around(box, values, tuple(self._stride(box)))
+
+    def zoom(self, frame: np.ndarray, box: Box) -> float:
+        """Return the factor by which the target in `box` seems larger; 1 if it is not there."""
+        maps = self._logits(frame, [scaled(box, step) for step in _SIZE_STEPS])
+        middle = maps.shape[1] // 2
+        near_middle = slice(max(middle - 1, 0), middle + 2)
+        peaks = maps[:, near_middle, near_middle].max(axis=(1, 2))
+        if peaks.max() <= 0:
+            return 1.0
+        return math.exp(np.average(np.log(_SIZE_STEPS), weights=np.exp(peaks - peaks.max())))
 
     def _logits(self, frame: np.ndarray, boxes: Sequence[Box]) -> np.ndarray:
         self._calls[self._matcher.role] += 1

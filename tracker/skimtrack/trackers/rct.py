@@ -13,7 +13,7 @@ from skimtrack.filters.locator import Locator, Response
 from skimtrack.filters.scale import ScaleFilter
 from skimtrack.filters.staple import StapleLocator
 from skimtrack.filters.switch import Measure, Switch
-from skimtrack.trackers.cooperation import Merge, Relay
+from skimtrack.trackers.cooperation import Merge, Relay, SizeCheck
 from skimtrack.trackers.correlation import CorrelationTracker
 from skimtrack.trackers.guides import SamplingGuide, SiameseGuide
 from skimtrack.trackers.settings import bounded
@@ -31,6 +31,7 @@ class RctSettings(StapleSettings):
     cooperation: Literal["merge", "relay"] = "merge"
     network_weight: float = bounded(0.3, 0)
     check_every: int = bounded(8, 1)
+    resize_below: float = bounded(0.33, 0, 1)
 
 
 class Rct(CorrelationTracker):
@@ -61,11 +62,17 @@ class Rct(CorrelationTracker):
         self._guide.start(frame, box)
         settings, guide = self.settings, self._guide
         switch = Switch(settings.switch, settings.switch_memory, settings.switch_margin)
-        self._pair = (
-            Merge(self._locator, guide, switch, settings.network_weight, settings.check_every)
-            if settings.cooperation == "merge" and isinstance(guide, SiameseGuide)
-            else Relay(self._locator, guide, switch)  # The SINT stand-in has no map to merge.
-        )
+        self._pair: Merge | Relay = Relay(self._locator, guide, switch)
+        self._size_check: SizeCheck | None = None
+        # The SINT stand-in has no map to merge.
+        if settings.cooperation == "merge" and isinstance(guide, SiameseGuide):
+            period = settings.check_every
+            self._pair = Merge(self._locator, guide, switch, settings.network_weight, period)
+            self._size_check = SizeCheck(guide, settings.resize_below, period)
 
     def _locate(self, frame: np.ndarray, box: Box) -> Response:
         return self._pair.locate(frame, box)
+
+    def _resize(self, frame: np.ndarray, box: Box, score: float) -> Box:
+        box = super()._resize(frame, box, score)
+        return self._size_check(frame, box, score) if self._size_check else box
