@@ -34,7 +34,9 @@ def test_training_goes_on_from_the_run(old):
     places = [f"--init={old}/run", f"--dataset={old}/run/store", f"--out={old}/next"]
     network = "--model.network.backbone=test_efficientnet --model.network.channels=4"
     assert train(["siamfc", *places, *short.split(), *network.split()]) == 0
-    assert set(Bundle(old / "bundle").trained_on) == set(load_weights(old / "next/siamfc.safetensors").trained_on)
+    assert set(Bundle(old / "bundle").trained_on) == set(
+        load_weights(old / "next/siamfc.safetensors").trained_on
+    )
 
 
 def test_the_bundle_tracks_as_a_new_export_of_the_run_does(old):
