@@ -125,8 +125,8 @@ def _measure(cli: Any, run: Run) -> None:
     cli.model.network = load_weights(path).network
     _connect(cli, run)
     measure = getattr(cli.trainer, cli.options.action)
-    (metrics,) = measure(cli.model, datamodule=cli.datamodule, verbose=False)
-    for name, value in metrics.items() if cli.trainer.is_global_zero else ():
+    measure(cli.model, datamodule=cli.datamodule, verbose=False)
+    for name, value in cli.trainer.callback_metrics.items() if cli.trainer.is_global_zero else ():
         print(f"{name.removeprefix('val/')}: {value:.3f}")
 
 
