@@ -67,13 +67,15 @@ def inspect_pairs(regressor: Regressor, verifier: Verifier, pairs: Pairs) -> lis
     ]
 
 
-def hard_triplets(found: Inspection, threshold: float) -> list[tuple[np.ndarray, np.ndarray]]:
+def hard_triplets(
+    found: Inspection, threshold: float, slack: float = 0.0
+) -> list[tuple[np.ndarray, np.ndarray]]:
     """Return the (positive, negative) boxes of the pair's worst mistakes."""
     good, wrong = np.flatnonzero(found.good), np.flatnonzero(found.wrong)
     if not len(wrong):
         return []
     cosines, boxes = found.cosines, found.boxes
-    bar = min(threshold, cosines[good].max()) if len(good) else threshold
+    bar = min(threshold - slack, cosines[good].max() if len(good) else 1)
     truth = boxes[-1] if found.present else np.full(4, np.nan)
     nearest = boxes[wrong[cosines[wrong].argmax()]]
     mistakes = [(cosines[i] - bar, truth, boxes[i]) for i in wrong if cosines[i] > bar]

@@ -1,19 +1,22 @@
 # Applied on top of verifier.yaml.
 trainer:
-  max_steps: 1000
+  max_steps: 400
 model:
+  margin: 1.2
   schedule:
     finetune: 0.3
+    frozen_norms: true
 data:
   val_samples: 384
 mining:
-  pairs: 20000
+  pairs: 10000
+  slack: 0.4
+  share: 0.75
   sampling:
     max_gap: 1000
     mirror: 0.5
     paste: 0.6
     part: 0.2
-    negative: 0.25
     template: {rotation: 4}
     search:
       shift: 0.27

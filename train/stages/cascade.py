@@ -20,6 +20,8 @@ from train.sampling.stream import Batches, Sampler, Stream
 from train.stages.base import illustrate_pairs
 from train.stages.verifier import FIXED_REJECT_RATE, VerifierData, VerifierStage
 
+ABSENT_SHARE = 0.25  # Of the validation pairs.
+
 
 @dataclass
 class Mining:
@@ -29,12 +31,15 @@ class Mining:
         pairs: Template and search pairs to inspect; a time budget may end mining sooner.
         threshold: The cosine that divides accepts from rejects. Null takes the one that rejects
             a tenth of the good boxes.
+        slack: A wrong box that comes this near to passing is a mistake too. Training videos are
+            easier than new ones, so their near misses stand for the mistakes to come.
         share: Share of mined triplets in fine-tuning; the rest are ordinary.
         sampling: How the pairs are made.
     """
 
     pairs: int = 60_000
     threshold: float | None = None
+    slack: float = 0.0
     share: float = 0.5
     sampling: Sampling = field(default_factory=Sampling)
 
@@ -49,6 +54,13 @@ class CascadeStage(VerifierStage):
     @property
     def regressor(self) -> Regressor:
         return self._regressor[0].to(self.device)
+
+    def loss(self, batch: Any) -> torch.Tensor:
+        # Hard examples are no fair sample, so the norms keep the statistics that they have.
+        for layer in self.network.modules():
+            if hasattr(layer, "running_mean"):
+                layer.eval()
+        return super().loss(batch)
 
     def judge(self, batch: Any) -> dict[str, np.ndarray]:
         found = inspect_pairs(self.regressor, self.network, Pairs(*batch))
@@ -84,7 +96,7 @@ class CascadeData(VerifierData):
         return Stream(self.mined_sampler(), self.seed, "cascade")
 
     def held_out_sampler(self) -> Sampler:
-        sampling = replace(self.mining.sampling.unstaged(), nearby=1.0)
+        sampling = replace(self.mining.sampling.unstaged(), negative=ABSENT_SHARE, nearby=1.0)
         return PairSamples(self.held_out, self.regressor, sampling, Augmenter(Augment()))
 
 
@@ -137,6 +149,8 @@ class Mine(Callback):
             right = np.concatenate([one.cosines[one.good] for one in found.values()])
             threshold = float(np.quantile(right, FIXED_REJECT_RATE)) if len(right) else 0.0
         rows = [
-            (at, *boxes) for at, one in found.items() for boxes in hard_triplets(one, threshold)
+            (at, *boxes)
+            for at, one in found.items()
+            for boxes in hard_triplets(one, threshold, data.mining.slack)
         ]
         return np.array(rows, MINED)
