@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 # A file of pins, such as .ci/constraints.txt. Without one, pip takes the newest releases.
 CONSTRAINTS ?=
 BIN := .venv/bin

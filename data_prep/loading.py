@@ -58,7 +58,7 @@ class Skip:
     is_error: bool
 
     @classmethod
-    def of(cls, dataset: str, name: str, error: Exception) -> "Skip":
+    def of(cls, dataset: str, name: str, error: Exception) -> Skip:
         reason = str(error)
         if isinstance(error, OSError) and error.filename:
             reason = f"{error.filename}: {error.strerror}"

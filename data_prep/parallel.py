@@ -6,20 +6,16 @@ import signal
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from typing import TypeVar
 
 import cv2
 from tqdm import tqdm
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
-
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def run_jobs(
+def run_jobs[Job, Result](
     work: Callable[[Job], Result], jobs: Sequence[Job], workers: int, label: str
 ) -> list[Result]:
     """Return the jobs' results in order."""

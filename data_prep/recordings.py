@@ -41,12 +41,12 @@ class Track:
         self.boxes = np.where((usable & self.labelled)[:, None], self.boxes, np.nan)
 
     @classmethod
-    def dense(cls, name: str, boxes: np.ndarray, class_name: str = "object") -> "Track":
+    def dense(cls, name: str, boxes: np.ndarray, class_name: str = "object") -> Track:
         """Make a track that is labelled in every frame."""
         return cls(name, boxes, np.ones(len(boxes), bool), class_name)
 
     @classmethod
-    def absent(cls, name: str, frames: int, class_name: str = "object") -> "Track":
+    def absent(cls, name: str, frames: int, class_name: str = "object") -> Track:
         """Make a track that is absent and unoccluded throughout, for a reader to fill in."""
         track = cls.dense(name, np.full((frames, 4), np.nan), class_name)
         track.tags["occlusion"] = np.zeros(frames, bool)
@@ -64,7 +64,7 @@ class Track:
     def occluded(self) -> np.ndarray:
         return self.tags.get("occlusion", np.zeros(len(self.boxes))).astype(bool)
 
-    def only(self, frames: np.ndarray) -> "Track":
+    def only(self, frames: np.ndarray) -> Track:
         """Return the track with every frame outside the boolean `frames` unknown."""
         return replace(self, labelled=self.labelled & frames, stop=None)
 
@@ -131,7 +131,7 @@ class Clip:
     tags: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, track: Track, footage: Footage, format: str, origin: int) -> "Clip":
+    def of(cls, track: Track, footage: Footage, format: str, origin: int) -> Clip:
         first = int(track.visible.argmax())
         rows = slice(first, track.stop or np.flatnonzero(track.labelled)[-1] + 1)
         return cls(

@@ -37,7 +37,7 @@ class Entrant:
     trained_on: list[str]
 
     @classmethod
-    def of(cls, spec: TrackerSpec) -> "Entrant":
+    def of(cls, spec: TrackerSpec) -> Entrant:
         (tracker,) = create_many(1, spec.name, spec.weights, 1, spec.settings)
         bundle = tracker.bundle
         weights = bundle.fingerprint if bundle else None
@@ -92,7 +92,7 @@ def _load(path: Path) -> list[Run]:
         with path.open("rb") as file, np.load(file) as stored:
             columns = [stored[name] for name in _ARRAYS]
             calls = json.loads(str(stored["calls"]))
-    except (BadZipFile, EOFError, KeyError, ValueError):
+    except BadZipFile, EOFError, KeyError, ValueError:
         raise InputError(f"{path} is damaged; delete it to track that sequence again") from None
     return [
         Run(states, boxes, scores, present, seconds, calls=Counter(counts))

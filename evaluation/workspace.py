@@ -61,7 +61,7 @@ class Workspace:
         try:
             state = json.loads(self._state.read_bytes())
             version, identity = int(state["format"]), state["identity"]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise InputError(f"{self._state} is damaged; use another --out") from None
         check_format(self._state, version, FORMAT)
         return identity

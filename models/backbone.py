@@ -56,7 +56,7 @@ class Backbone(nn.Module):
                 self._frozen.append(layer.requires_grad_(False))
         self.train(self.training)
 
-    def train(self, mode: bool = True) -> "Backbone":
+    def train(self, mode: bool = True) -> Backbone:
         super().train(mode)
         for layer in self._frozen:
             layer.eval()

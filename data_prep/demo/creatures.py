@@ -23,11 +23,11 @@ class Look:
     is_striped: bool
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, species: str) -> "Look":
+    def draw(cls, rng: np.random.Generator, species: str) -> Look:
         hue = rng.uniform(-0.35, 0.25)
         return cls(species, hue, hue + rng.uniform(0.1, 0.9), rng.random(), rng.random() < 0.5)
 
-    def relative(self, rng: np.random.Generator) -> "Look":
+    def relative(self, rng: np.random.Generator) -> Look:
         shift = rng.choice([-1, 1]) * rng.uniform(0.03, 0.08)
         return replace(self, hue=self.hue + shift, accent_hue=self.accent_hue + 2 * shift)
 
@@ -43,7 +43,7 @@ class Creature:
             pattern = 3 * np.sin(across * rng.uniform(0.2, 0.45)) - 0.5
         else:
             pattern = 5 * noise(rng, (SIDE, SIDE), rng.uniform(6, 11)) - 2
-        accent = colour(look.accent_hue, rng.uniform(0.1, 0.8), rng.choice([0.3, 1.0]))
+        accent = colour(look.accent_hue, rng.uniform(0.1, 0.8), float(rng.choice([0.3, 1.0])))
         skin = mix(colour(look.hue, 0.85, 1), accent, pattern)
         # Darker towards the rim and the underside, which makes a flat shape look round.
         depth = cv2.distanceTransform(body, cv2.DIST_L2, 3)

@@ -40,7 +40,7 @@ class Sheet:
     columns: dict[str, int]
 
     @classmethod
-    def of(cls, table: Table) -> "Sheet":
+    def of(cls, table: Table) -> Sheet:
         first = next((i for i, row in enumerate(table.rows) if row.is_numeric), len(table.rows))
         for number, row in enumerate(table.rows[:first]):
             columns = _columns(row)

@@ -40,7 +40,7 @@ class XmlFile:
         self.root = builder.close()
 
     @classmethod
-    def read(cls, path: Path) -> "XmlFile":
+    def read(cls, path: Path) -> XmlFile:
         if path.stat().st_size > MAX_MEMBER_BYTES:
             raise InputError(f"{path}: is over {MAX_MEMBER_BYTES // 10**6} MB")
         return cls(path, path.read_bytes())

@@ -61,7 +61,7 @@ def sweep_charts(evaluation: Evaluation) -> list[Picture]:
             others = frozenset((k, str(v)) for k, v in spec.settings.items() if k != key)
             try:
                 point = float(value), evaluation.cards[spec.title].scores[figure.key]
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 continue
             sweeps[spec.name, key, spec.weights, others].append(point)
     return [

@@ -21,6 +21,7 @@ def format_table(table: Table) -> str:
     lines = [list(map(printable, line)) for line in lines]
     first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
     aligned = [
-        "  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in lines
+        "  ".join([name.ljust(first), *map(str.rjust, rest, widths, strict=True)])
+        for name, *rest in lines
     ]
     return "\n".join([table.title, *aligned])

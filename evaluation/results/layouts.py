@@ -135,7 +135,9 @@ class ResultCsv(Layout):
     def write(self, folder: Path, clip: Clip, runs: list[Run]) -> None:
         (run,) = runs
         scores = np.where(run.states == STARTED, 1.0, run.scores)
-        results = map(Result, map(as_box, run.boxes), scores.tolist(), run.present.tolist())
+        results = map(
+            Result, map(as_box, run.boxes), scores.tolist(), run.present.tolist(), strict=True
+        )
         rows = [
             format_rows(n, np.nan, [result]) for n, result in enumerate(results, clip.first_frame)
         ]

@@ -97,7 +97,7 @@ def read_binary_regions(path: Path) -> list[list[float]]:
 
         try:
             return [region() for _ in range(take("<hI")[1])]
-        except (struct.error, KeyError):
+        except struct.error, KeyError:
             raise InputError(f"{path}: is not a whole trajectory of boxes or polygons") from None
 
 

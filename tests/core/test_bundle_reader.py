@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -78,3 +79,12 @@ def test_the_full_distribution_installs_all_that_the_slim_one_does():
     )
     assert set(slim["dependencies"]) < set(full["dependencies"])
     assert slim["version"] == full["version"] == skimtrack.__version__
+
+
+def test_each_lower_bound_is_the_release_that_ci_tests():
+    pins = (ROOT / ".ci/constraints.txt").read_text().lower()
+    for requirement in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
+        "dependencies"
+    ]:
+        name, bound = re.match(r"([\w-]+).*?>=([\d.]+)", requirement).groups()
+        assert re.search(rf"^{name}=={re.escape(bound)}\b", pins, re.MULTILINE), requirement

@@ -27,7 +27,7 @@ class Graph:
         import onnxruntime  # Imported late: it is slow, and reads the setting above.
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or min(4, os.cpu_count() or 1)
+        options.intra_op_num_threads = threads or min(4, os.process_cpu_count() or 1)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(
             model, options, [_provider(provider, onnxruntime.get_available_providers())]

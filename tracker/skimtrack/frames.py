@@ -33,7 +33,7 @@ class Frame:
     image: np.ndarray
 
 
-Frames = Generator[Frame, None, None]
+Frames = Generator[Frame]
 
 
 def read_frames(source: SourceLike, start: int = 0, threads: int = 1) -> Frames:

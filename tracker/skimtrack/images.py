@@ -58,8 +58,8 @@ class ImageList(Sequence[Path]):
     @overload
     def __getitem__(self, index: int) -> Path: ...
     @overload
-    def __getitem__(self, index: slice) -> "ImageList": ...
-    def __getitem__(self, index: int | slice) -> "Path | ImageList":
+    def __getitem__(self, index: slice) -> ImageList: ...
+    def __getitem__(self, index: int | slice) -> Path | ImageList:
         if isinstance(index, slice):
             return ImageList(self.folder, self._ordered[index], is_ordered=True)
         return self.folder / self._ordered[index]

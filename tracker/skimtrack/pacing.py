@@ -6,15 +6,12 @@ from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _FRAMES_AHEAD = 2
 _THREAD = "skimtrack-decode"
 
 
-def read_ahead(frames: Generator[T, None, None]) -> Generator[T, None, None]:
+def read_ahead[T](frames: Generator[T]) -> Generator[T]:
     """Yield every frame. An error arrives in its place, after the frames before it."""
 
     def decode() -> T | None:
@@ -27,7 +24,7 @@ def read_ahead(frames: Generator[T, None, None]) -> Generator[T, None, None]:
             yield frame
 
 
-def newest(frames: Generator[T, None, None]) -> Generator[T, None, None]:
+def newest[T](frames: Generator[T]) -> Generator[T]:
     """Yield the first frame, and then the latest one whenever asked, dropping those between."""
     waiting: SimpleQueue[T | Exception | None] = SimpleQueue()
     stopped = threading.Event()

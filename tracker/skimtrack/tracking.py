@@ -1,7 +1,5 @@
 """Following targets through a whole video or image folder."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from os import PathLike
@@ -72,7 +70,7 @@ def open_frames(source: Source, start: int, threads: int | None) -> Frames:
 
 def follow(
     frames: Frames, trackers: list[Tracker], boxes: list[ArrayLike], first: Frame | None = None
-) -> Generator[tuple[Frame, list[Result]], None, None]:
+) -> Generator[tuple[Frame, list[Result]]]:
     """Start each tracker on its box, and yield every frame with the trackers' results.
 
     `first` is the first frame, if the caller has already taken it from `frames`.

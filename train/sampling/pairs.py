@@ -48,7 +48,7 @@ class Sampling:
     template: Jitter = field(default_factory=Jitter)
     search: Jitter = field(default_factory=Jitter)
 
-    def unstaged(self) -> "Sampling":
+    def unstaged(self) -> Sampling:
         """Return the settings for validation: real pixels, with only the framing jittered."""
         real = replace(self, mirror=0.0, paste=0.0, part=0.0, painted=0.0, colour_offset=0.0)
         return replace(real, template=Jitter(), search=self.search.framing())

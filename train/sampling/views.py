@@ -57,7 +57,7 @@ class Jitter:
     lookalikes: float = 0.0
     occluder: float = 0.0
 
-    def framing(self) -> "Jitter":
+    def framing(self) -> Jitter:
         """Return only the changes to where the crop is taken."""
         kept = ("shift", "scale", "scale_limit", "widen", "laplace")
         return Jitter(**{name: getattr(self, name) for name in kept})

@@ -1,6 +1,7 @@
 """The Lightning data module that all stages build on."""
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -106,6 +107,8 @@ class StageData(LightningDataModule):
             stream,
             num_workers=self.workers,
             pin_memory=on_gpu,
+            # A forked worker shares the index, and does not spend seconds importing torch again.
+            multiprocessing_context="fork" if self.workers and sys.platform == "linux" else None,
             worker_init_fn=_one_thread,
             **options,
         )

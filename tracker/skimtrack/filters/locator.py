@@ -22,7 +22,7 @@ class Response:
     peak: tuple[int, int]
 
     @classmethod
-    def around(cls, searched: Box, values: np.ndarray, step: tuple[float, float]) -> "Response":
+    def around(cls, searched: Box, values: np.ndarray, step: tuple[float, float]) -> Response:
         """Make the response whose middle stands for the `searched` box."""
         (rows, columns), (x, y, w, h) = values.shape, searched
         origin = x - (columns - 1) / 2 * step[0], y - (rows - 1) / 2 * step[1], w, h
@@ -38,7 +38,7 @@ class Response:
         """The peak's height, which filters are trained to make 1, limited to 0 to 1."""
         return min(max(float(self.values[self.peak]), 0.0), 1.0)
 
-    def values_at(self, other: "Response") -> np.ndarray:
+    def values_at(self, other: Response) -> np.ndarray:
         """Interpolate this map at the places of another's cells; beyond its edge it is 0."""
         to_own = np.column_stack(
             [np.diag(other.step), np.subtract(other.origin[:2], self.origin[:2])]

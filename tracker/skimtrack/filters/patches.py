@@ -29,7 +29,7 @@ class Window:
         self.target_side = math.sqrt(self.target[0] * self.target[1])
 
     @classmethod
-    def times(cls, box: Box, padding: float, area: float) -> "Window":
+    def times(cls, box: Box, padding: float, area: float) -> Window:
         return cls(box, (padding * box[2], padding * box[3]), area)
 
     def step(self, box: Box) -> tuple[float, float]:

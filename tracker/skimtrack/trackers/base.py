@@ -1,7 +1,5 @@
 """What every tracker offers, and the one place where frames and first boxes are checked."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -103,7 +101,7 @@ def checked_box(values: ArrayLike, frame_size: tuple[int, int]) -> Box:
     """Return a first box as floats, refusing one that shows nothing of the frame."""
     try:
         box = as_box(np.reshape(values, 4))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"a box must be four numbers x, y, w, h, got {values!r}") from None
     if not all(map(math.isfinite, box)):
         problem = "is not finite"

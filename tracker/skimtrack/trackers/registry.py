@@ -1,7 +1,5 @@
 """Trackers by name. Each is imported on first use, so none pays for another's libraries."""
 
-from __future__ import annotations
-
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name

@@ -3,12 +3,10 @@
 import math
 from collections.abc import Mapping
 from dataclasses import field, fields
-from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from types import NoneType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from skimtrack.errors import InputError
-
-SettingsT = TypeVar("SettingsT")
 
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
@@ -20,7 +18,9 @@ def bounded(default: Any, low: float, high: float = math.inf) -> Any:
     return field(default=default, metadata={"range": (low, high)})
 
 
-def make_settings(kind: type[SettingsT], values: Mapping[str, Any], tracker: str) -> SettingsT:
+def make_settings[SettingsT](
+    kind: type[SettingsT], values: Mapping[str, Any], tracker: str
+) -> SettingsT:
     """Build `kind`, whose fields are bool, int, float, str or a Literal, perhaps `| None`."""
     options = {option.name: option for option in fields(kind)}  # type: ignore[arg-type]
     hints = get_type_hints(kind)
@@ -38,7 +38,7 @@ def make_settings(kind: type[SettingsT], values: Mapping[str, Any], tracker: str
 
 def _convert(text: str, hint: Any) -> Any:
     """Read `text` as a `hint`, or raise a ValueError that describes what would do."""
-    if get_origin(hint) in (Union, UnionType):
+    if get_origin(hint) is Union:
         (inner,) = set(get_args(hint)) - {NoneType}
         return None if text.lower() == "none" else _convert(text, inner)
     if hint is bool:
@@ -55,7 +55,7 @@ def _convert(text: str, hint: Any) -> Any:
     try:
         if math.isfinite(number := hint(text)):
             return number
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     raise ValueError("a whole number" if hint is int else "a finite number")
 
