@@ -4,8 +4,8 @@ settings:
     splt:
       loop: steady
       min_score: 0.1
-      windows_per_frame: 3
-      k: 2
+      windows_per_frame: 2
+      k: 1
       window: 0.4
       scale_penalty: 0.15
       size_rate: 0.5

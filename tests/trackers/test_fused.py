@@ -54,12 +54,18 @@ def test_a_first_find_that_is_another_object_corrects_nothing():
     assert correct(BOX) == pytest.approx(BOX)
 
 
-def test_a_remembered_lookalike_counts_against_what_resembles_it_more_than_the_target():
-    own, other = np.array([1.0, 0]), np.array([0.8, 0.6])
-    search = SimpleNamespace(template=own, identity=own, expect_size=lambda _: None)
-    memory = Memory(search, FusedSettings(template_memory=0, lookalike_weight=10))
-    target, twin = Candidate(BOX, 0.9, 1.0, own), Candidate((0, 0, 9, 9), 0.9, 0.8, other)
-    before = np.array([memory.evidence(target), memory.evidence(twin)])
-    for _ in range(4):
-        memory.learn(None, BOX, target, [target, twin])
-    assert before - [memory.evidence(target), memory.evidence(twin)] == pytest.approx([0, 2])
+def test_the_first_frame_keeps_its_share_of_the_identity_however_much_is_learnt():
+    first, recent = np.eye(2)
+    search = SimpleNamespace(template=first, identity=first, expect_size=lambda _: None)
+    memory = Memory(search, FusedSettings(template_memory=0, identity_memory=0.25))
+    for _ in range(200):
+        memory.learn(None, BOX, recent)
+    assert search.identity == pytest.approx([0.75, 0.25], abs=1e-3)
+
+
+def test_a_target_that_jumps_across_the_frame_is_found_at_once():
+    here, there = (20, 20, 40, 48), (560, 400, 40, 48)
+    tracker = skimtrack.create("fused", windows_per_frame=100)
+    tracker.init(scene(here, (640, 480)), here)
+    found = [tracker.update(scene(there, (640, 480))) for _ in range(2)][-1]
+    assert found.present and iou(found.box, there) > 0.5

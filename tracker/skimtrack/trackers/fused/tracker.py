@@ -16,10 +16,8 @@ from skimtrack.trackers.search_settings import probability
 _FIRST_BELIEF = 4.0
 _CLEAR_LEAD = 2.0
 _COSINE_WEIGHT = 2.0  # Against the logarithm of a nearby proposal's rank.
-_VELOCITY_RATE, _COASTING = 0.3, 0.9
+_VELOCITY_RATE = 0.3
 _PATIENCE = 3  # Doubtful frames before the first skim, and between skims while still present.
-_ROAMING = 0.1  # Target sizes that an unseen target may move in a frame.
-_FARTHEST = 3  # Past this many times its range, one place is as unlikely as another.
 
 
 class Fused(Tracker):
@@ -38,7 +36,6 @@ class Fused(Tracker):
         self._memory = Memory(search, settings)
         self._carrier = Carrier(frame, box, settings)
         self._settle(box, _FIRST_BELIEF)
-        self._last_verified = box
         self.calls.clear()
 
     def _settle(self, box: Box, belief: float) -> None:
@@ -48,28 +45,22 @@ class Fused(Tracker):
     def _step(self, frame: np.ndarray) -> Result:
         if carried := self._carrier.carry(frame, self._box):
             self._move(carried)
-            return self._result(self._box)
+            return self._result()
 
         settings = self.settings
-        expected = self._expected()
-        seen = self._search.verify(frame, self._search.near(frame, expected))
+        seen = self._search.verify(frame, self._search.near(frame, self._expected()))
         best = max(seen, key=lambda one: one.rank * math.exp(_COSINE_WEIGHT * one.cosine))
-        evidence = self._memory.evidence(best)
+        evidence = self._evidence(best)
         # One weak frame proves little, but a collapse is believed at once.
         self._belief = min((self._belief + evidence) / 2, evidence + _CLEAR_LEAD)
         if self._time_to_skim() and self._jump(frame, evidence):
-            return self._result(self._box)
+            return self._result()
 
-        box = settings.eased(self._box, self._corrected(best.box), best.score)
-        if best.score < settings.hold_below:  # Following noise would lead away from the target.
-            self._box, self._velocity = expected, self._velocity * _COASTING
-            return self._result(box)
-        self._move(box)
+        self._move(settings.eased(self._box, self._corrected(best.box), best.score))
         if probability(min(self._belief, evidence)) > settings.learn_above:
-            self._last_verified = self._box
-            self._memory.learn(frame, self._box, best, seen)
+            self._memory.learn(frame, self._box, best.look)
             self._carrier.take_over(frame, self._box)
-        return self._result(self._box)
+        return self._result()
 
     def _expected(self) -> Box:
         shift = np.pad(self.settings.momentum * self._velocity, (0, 2))
@@ -93,21 +84,16 @@ class Fused(Tracker):
         search = self._search
         spots = search.skim(frame, self.settings.k)
         finds = search.verify(frame, [search.around(frame, spot, 1)[0] for spot in spots])
-        rival = max(finds, key=self._evidence_from_afar)
-        evidence = self._evidence_from_afar(rival)
+        rival = max(finds, key=self._evidence)
+        evidence = self._evidence(rival)
         sure = probability(evidence) > self.settings.jump_above
         if jumps := sure and evidence > nearby_evidence + _CLEAR_LEAD:
             self._settle(search.bounded(self._corrected(rival.box)), evidence)
         return jumps
 
-    def _evidence_from_afar(self, find: Candidate) -> float:
-        """Discount a find that the target could hardly have reached since it was last seen."""
-        last = self._last_verified
-        reach = math.sqrt(last[2] * last[3]) * (1 + _ROAMING * self._doubtful_frames)
-        excess = math.dist(centre_of(find.box), centre_of(last)) / reach - 1
-        discount = self.settings.distance_weight * min(max(excess, 0), _FARTHEST)
-        return self._memory.evidence(find) - discount
+    def _evidence(self, candidate: Candidate) -> float:
+        return self.settings.evidence(candidate.score, candidate.cosine)
 
-    def _result(self, box: Box) -> Result:
+    def _result(self) -> Result:
         confidence = probability(self._belief)
-        return Result(box, confidence, confidence > self.settings.present_above)
+        return Result(self._box, confidence, confidence > self.settings.present_above)
