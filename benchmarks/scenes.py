@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -14,7 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from timing import Comparison, cpu_ms, in_turns
-from tracking import PEER, images, run_ours, run_peer
+from tracking import PEER, Run, images, run_ours, run_peer
 
 import skimtrack
 from data_prep.clips import Clip, open_clips
@@ -27,13 +27,18 @@ from skimtrack.windows import MAX_WINDOWS
 SIZE, FRAMES, LONG_TERM = (1280, 720), 100, ("splt", "fused")
 
 
+def steady_times(run: Callable[[], Run]) -> list[float]:
+    """Each frame's least time in three runs, or a high percentile would measure the host's load."""
+    return np.min([run()[1] for _ in range(3)], axis=0).tolist()
+
+
 def lost(clips: list[Clip], csrt: float) -> Iterator[Comparison]:
     """Start on each video's target, and then show another video."""
     for name in LONG_TERM:
         tracker, times = skimtrack.create(name, threads=1), []
         for clip, other in zip(clips, [*clips[1:], clips[0]], strict=True):
             frames = [next(clip.frames()), *islice(other.frames(), 60)]
-            times += run_ours(tracker, frames, as_box(clip.truth[0]))[1]
+            times += steady_times(partial(run_ours, tracker, frames, as_box(clip.truth[0])))
         slow = float(np.percentile(times, 99))
         yield Comparison(f"`{name}` while lost, 99th percentile", slow, f"{PEER}, mean", csrt, 1)
 
@@ -105,7 +110,7 @@ def compare(videos: Path, peer: Path, scratch: Path) -> Iterator[Comparison]:
     clip = sorted(clips, key=lambda clip: clip.truth[0, 2:].prod())[len(clips) // 2]
     video, box = videos / f"{clip.name}.mp4", as_box(clip.truth[0])
     frames = list(islice(clip.frames(), FRAMES))
-    yield from lost(clips, float(np.mean(run_peer(peer, video, box)[1])))
+    yield from lost(clips, float(np.mean(steady_times(partial(run_peer, peer, video, box)))))
     yield from skimming(frames[0], box)
     yield from large_frames(frames, box)
     yield from many_targets(video, box, len(clip))
