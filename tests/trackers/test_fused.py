@@ -18,7 +18,7 @@ def test_the_filter_carries_easy_frames_without_losing_the_target():
     truth, tracker = walk(31), skimtrack.create("fused")
     results = follow(tracker, map(scene, truth))
     assert iou(boxes_of(results), truth[1:]).min() > 0.7
-    assert 10 <= tracker.calls["regressor"] <= 15
+    assert 8 <= tracker.calls["regressor"] <= 12
     assert tracker.calls["skimmer"] == 0
 
 

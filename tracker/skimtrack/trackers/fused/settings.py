@@ -18,8 +18,8 @@ class FusedSettings(SearchSettings):
     skim_below: float = bounded(0.75, 0, 1)
     jump_above: float = bounded(0.9, 0, 1)
 
-    carry_frames: int = bounded(2, 0)
-    carry_above: float = bounded(0.4, 0, 1)
+    carry_frames: int = bounded(3, 0)
+    carry_above: float = bounded(0.35, 0, 1)
     box_correction: float = bounded(0.7, 0, 1)
     momentum: float = bounded(0.7, 0, 1)
     learn_above: float = bounded(0.85, 0, 1)
