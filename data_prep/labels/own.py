@@ -39,11 +39,20 @@ def _sheet_tracks(sheet: Sheet, name: str, frames: int) -> list[Track]:
         return _mot_tracks(Sheet(sheet.table, rows, _MOT_COLUMNS), name, frames)
     if "frame" in sheet.columns:
         return _table_tracks(Sheet(sheet.table, rows, sheet.columns), name, frames)
+    if rows and not sheet.columns and all(map(_may_be_short_mot, rows)):
+        raise InputError(
+            f"{path}: these 8 columns may be MOT's or a polygon's; add MOT's ninth column, "
+            "or the header x1,y1,x2,y2,x3,y3,x4,y4"
+        )
     return [track_of(sheet, name, frames, is_own=True)]
 
 
 def _is_mot(path: Path, row: Row) -> bool:
     return len(row.cells) >= (6 if path.name == MOT_NAME else 9)
+
+
+def _may_be_short_mot(row: Row) -> bool:
+    return len(row.cells) == 8 and (row[0] + row[1]).isdecimal() and row[6] in ("0", "1")
 
 
 def _table_tracks(sheet: Sheet, name: str, frames: int) -> list[Track]:

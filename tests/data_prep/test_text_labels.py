@@ -154,3 +154,11 @@ def test_two_label_files_for_one_video_are_not_guessed_between(tmp_path):
     with pytest.raises(InputError, match=r"a\.csv and .*a\.txt"):
         open_clips(tmp_path)
     assert [clip.name for clip in open_clips(table)] == ["a.b", "a..._up"]
+
+
+def test_mot_without_its_last_column_is_not_taken_for_polygons(read):
+    rows = "".join(f"{frame},1,104,26,33,27,1,1,\n" for frame in (1, 2, 3))
+    with pytest.raises(InputError, match="MOT's or a polygon's"):
+        read(rows)
+    (polygon,) = read("x1,y1,x2,y2,x3,y3,x4,y4\n" + "1,2,31,2,31,42,1,42\n" * 3)
+    assert_allclose(polygon.boxes, [[1, 2, 30, 40]] * 3)
